@@ -1,0 +1,233 @@
+#include "face/detector.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In pixels of the network's input, where it sees faces of about 16 to 100. */
+#define SMALLEST_FACE 16.0f
+#define LARGEST_FACE 88.0f
+#define LEVEL_RATIO 4.0f
+#define CELL 4
+#define VALUES_PER_CELL 16
+#define SIDE_MULTIPLE 32
+#define MAX_TILE_AREA (640 * 384)
+#define TILE_OVERLAP 96
+/* Left around the coarsest level, where a face may fill the picture. */
+#define BORDER 12
+
+#define SAME_FACE_OVERLAP 0.3f
+/* Boxes vary this much, and a face of the least size must be kept. */
+#define SIZE_TOLERANCE 0.85f
+
+static const FiLevels levels = { { 127.5f, 127.5f, 127.5f }, 1 / 127.5f };
+
+/* One cell's opinion. */
+typedef struct {
+  FiRect rect;
+  FiPoint eye_line;
+  gfloat confidence;
+} Vote;
+
+typedef struct {
+  FiEngine *engine;
+  const FiImage *image;
+  gfloat min_logit;
+  GArray *votes;
+  gfloat scale; /* Of the present level, from the view to the input. */
+  gboolean finest, coarsest;
+} Pass;
+
+static gint
+round_up (gint size)
+{
+  return (size + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+}
+
+static void
+collect_votes (
+    Pass *pass, FiRun *run, gint width, gint height, const FiAffine *to_view, FiRect owned)
+{
+  const gfloat *cells = fi_run_output (run, 0), *logits = fi_run_output (run, 1);
+  gint columns = width / CELL;
+
+  for (gint i = 0; i < columns * (height / CELL); i++) {
+    if (!(logits[i] >= pass->min_logit))
+      continue;
+
+    const gfloat *cell = cells + i * VALUES_PER_CELL;
+    gint column = i % columns, row = i / columns;
+    FiPoint centre = { (column + 0.5f) * CELL + cell[0], (row + 0.5f) * CELL + cell[1] };
+    gfloat size = (cell[2] + cell[3]) / 2;
+    Vote vote = {
+      .rect = fi_affine_bounds (to_view, fi_rect_around (centre, size, size)),
+      .eye_line = { cell[6] - cell[4], cell[7] - cell[5] },
+      .confidence = 1 / (1 + expf (-logits[i])),
+    };
+
+    /* Another level or tile sees such a face better. */
+    if ((!pass->finest && size < SMALLEST_FACE) || (!pass->coarsest && size > LARGEST_FACE * 1.15f))
+      continue;
+    centre = fi_rect_centre (vote.rect);
+    if (size > 0 && centre.x >= owned.x && centre.x <= owned.x + owned.w && centre.y >= owned.y &&
+        centre.y <= owned.y + owned.h)
+      g_array_append_val (pass->votes, vote);
+  }
+}
+
+static gboolean
+search_tile (Pass *pass, FiRect tile, FiRect owned, GError **error)
+{
+  FiAffine to_view;
+  g_autoptr (FiPicture) picture = fi_view_extract (pass->image, tile, pass->scale, &to_view);
+  gint border =
+      pass->coarsest && MIN (picture->width, picture->height) <= LARGEST_FACE ? BORDER : 0;
+  gint width = round_up (picture->width + 2 * border),
+       height = round_up (picture->height + 2 * border);
+  gint left = (width - picture->width) / 2, top = (height - picture->height) / 2;
+  g_autoptr (FiRun) run = fi_engine_borrow (pass->engine, FI_NET_DETECTOR, width, height, error);
+
+  if (!run)
+    return FALSE;
+
+  gfloat *input = fi_run_input (run);
+  memset (input, 0, sizeof (gfloat) * width * height * 3);
+  fi_picture_to_floats (picture, &levels, input + (top * width + left) * 3, width);
+  fi_run_invoke (run);
+
+  to_view = fi_affine_chain (&(FiAffine){ 1, 0, -left, 0, 1, -top }, &to_view);
+  collect_votes (pass, run, width, height, &to_view, owned);
+  return TRUE;
+}
+
+/* The length of each of @n tiles that cover @length together. */
+static gfloat
+tile_length (gfloat length, gint n, gfloat overlap)
+{
+  return (length + (n - 1) * overlap) / n;
+}
+
+static gboolean
+search_level (Pass *pass, FiRect region, GError **error)
+{
+  gfloat overlap = TILE_OVERLAP / pass->scale, w = region.w, h = region.h;
+  gint columns = 1, rows = 1;
+
+  while (round_up (w * pass->scale) * (gint64) round_up (h * pass->scale) > MAX_TILE_AREA) {
+    if (w > h)
+      w = tile_length (region.w, ++columns, overlap);
+    else
+      h = tile_length (region.h, ++rows, overlap);
+  }
+
+  for (gint i = 0; i < columns * rows; i++) {
+    gint column = i % columns, row = i / columns;
+    FiRect tile = { region.x + column * (w - overlap), region.y + row * (h - overlap), w, h };
+    /* A tile answers for faces up to a little past the middle of each overlap. */
+    gfloat trim = overlap * 0.4f;
+    gfloat left = column > 0 ? trim : 0, right = column < columns - 1 ? trim : 0;
+    gfloat top = row > 0 ? trim : 0, bottom = row < rows - 1 ? trim : 0;
+    FiRect owned = { tile.x + left, tile.y + top, w - left - right, h - top - bottom };
+
+    if (!search_tile (pass, tile, owned, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gint
+by_falling_confidence (gconstpointer a, gconstpointer b)
+{
+  gfloat first = ((const Vote *) a)->confidence, second = ((const Vote *) b)->confidence;
+
+  return (first < second) - (first > second);
+}
+
+static gint
+from_left_to_right (gconstpointer a, gconstpointer b)
+{
+  gfloat first = fi_rect_centre (((const FiDetection *) a)->rect).x;
+  gfloat second = fi_rect_centre (((const FiDetection *) b)->rect).x;
+
+  return (first > second) - (first < second);
+}
+
+/* Averages the votes that agree with the first, and withdraws them along with any that lie mostly
+ * inside it, which are for a part of the same face. */
+static FiDetection
+merge_votes (Vote *votes, guint n_votes)
+{
+  const Vote best = votes[0];
+  FiRect sum = { 0 };
+  FiPoint eye_line = { 0 };
+  gfloat total = 0;
+
+  for (Vote *vote = votes; vote < votes + n_votes; vote++) {
+    FiRect shared = fi_rect_intersect (best.rect, vote->rect);
+    gfloat weight = vote->confidence;
+
+    if (shared.w * shared.h > 0.7f * vote->rect.w * vote->rect.h)
+      vote->confidence = 0;
+    if (fi_rect_overlap (best.rect, vote->rect) < SAME_FACE_OVERLAP)
+      continue;
+    vote->confidence = 0;
+    sum = (FiRect){ sum.x + weight * vote->rect.x, sum.y + weight * vote->rect.y,
+      sum.w + weight * vote->rect.w, sum.h + weight * vote->rect.h };
+    eye_line.x += weight * vote->eye_line.x;
+    eye_line.y += weight * vote->eye_line.y;
+    total += weight;
+  }
+
+  return (FiDetection){
+    .rect = { sum.x / total, sum.y / total, sum.w / total, sum.h / total },
+    .roll = atan2f (eye_line.y, eye_line.x),
+    .confidence = best.confidence,
+  };
+}
+
+GArray *
+fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
+{
+  g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
+  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
+  FiRect region = fi_view_bounds (image);
+  gfloat confidence = search->min_confidence > 0 ? search->min_confidence : FI_DETECTOR_CONFIDENCE;
+  gfloat least_size = search->min_face_size * SIZE_TOLERANCE;
+  Pass pass = {
+    .engine = engine,
+    .image = image,
+    .min_logit = logf (confidence / (1 - confidence)),
+    .votes = votes,
+    .scale = SMALLEST_FACE / search->min_face_size,
+    .finest = TRUE,
+  };
+
+  if (search->region.w > 0 && search->region.h > 0)
+    region = fi_rect_intersect (region, search->region);
+
+  gfloat largest = MIN (region.w, region.h);
+  if (largest < least_size / 2)
+    return g_steal_pointer (&faces);
+  if (search->max_face_size > 0)
+    largest = MIN (largest, search->max_face_size);
+
+  while (!pass.coarsest) {
+    pass.coarsest = largest * pass.scale <= LARGEST_FACE;
+    if (!search_level (&pass, region, error))
+      return NULL;
+    /* The last level need be no smaller than shows the largest face well. */
+    pass.scale = MAX (pass.scale / LEVEL_RATIO, MIN (pass.scale / 2, 64 / largest));
+    pass.finest = FALSE;
+  }
+
+  g_array_sort (votes, by_falling_confidence);
+  for (guint i = 0; i < votes->len; i++) {
+    if (g_array_index (votes, Vote, i).confidence == 0)
+      continue;
+
+    FiDetection face = merge_votes (&g_array_index (votes, Vote, i), votes->len - i);
+    if (face.rect.w >= least_size)
+      g_array_append_val (faces, face);
+  }
+  g_array_sort (faces, from_left_to_right);
+  return g_steal_pointer (&faces);
+}

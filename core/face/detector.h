@@ -1,0 +1,28 @@
+/* Finds faces of any size in a view, with BlazeFace on a pyramid of tiles. */
+#pragma once
+
+#include "image/view.h"
+#include "net/engine.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  FiRect rect;       /* In the view, about square, from brow to chin; may reach past the edges. */
+  gfloat roll;       /* The slope of the line through the eyes, in radians, clockwise. */
+  gfloat confidence; /* From 0 to 1. */
+} FiDetection;
+
+#define FI_DETECTOR_CONFIDENCE 0.45f
+
+typedef struct {
+  gfloat min_face_size;  /* In pixels of the view. The cost goes with its inverse square. */
+  gfloat max_face_size;  /* Coarser levels than this needs are not searched; 0 for no bound. */
+  gfloat min_confidence; /* 0 for FI_DETECTOR_CONFIDENCE. */
+  FiRect region;         /* Where to look; empty for everywhere. */
+} FiSearch;
+
+/* Returns an array of FiDetection, from left to right. */
+GArray *fi_detect_faces (
+    FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,11 @@
+/* libfaceident: puts names to faces in photos and video.
+ *
+ * Applications include this header alone. A call that can fail takes a GError last and returns
+ * FALSE or NULL. The library neither prints nor exits, and needs no main loop. */
+#pragma once
+
+#include "faceident/analyzer.h"
+#include "faceident/base.h"
+#include "faceident/gallery.h"
+#include "faceident/image.h"
+#include "faceident/json.h"

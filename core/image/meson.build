@@ -1,0 +1,1 @@
+core_sources += files('geometry.c', 'jpeg.c', 'photo.c', 'picture.c', 'planes.c', 'view.c')

@@ -1,0 +1,148 @@
+#include "image/picture.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The four channels of a pixel, in one register. */
+typedef gfloat Colour __attribute__ ((vector_size (16)));
+typedef gint32 WideChannels __attribute__ ((vector_size (16)));
+
+enum {
+  BLUE,
+  GREEN,
+  RED
+};
+
+static gsize
+size_bytes (gint width, gint height)
+{
+  return sizeof (FiPicture) + (gsize) width * height * 4;
+}
+
+FiPicture *
+fi_picture_new (gint width, gint height)
+{
+  FiPicture *self = g_malloc (size_bytes (width, height));
+
+  self->width = width;
+  self->height = height;
+  return self;
+}
+
+FiPicture *
+fi_picture_copy (const FiPicture *self)
+{
+  return g_memdup2 (self, size_bytes (self->width, self->height));
+}
+
+FiImage
+fi_picture_as_image (const FiPicture *self)
+{
+  return (FiImage){
+    .format = FI_FORMAT_BGRX,
+    .width = self->width,
+    .height = self->height,
+    .planes = { self->pixels },
+    .strides_bytes = { self->width * 4 },
+  };
+}
+
+static inline Colour
+load (const guint8 *pixel)
+{
+  WideChannels wide = { pixel[BLUE], pixel[GREEN], pixel[RED], pixel[3] };
+
+  return __builtin_convertvector(wide, Colour);
+}
+
+static inline void
+store (Colour colour, FiLevels levels, gfloat *rgb)
+{
+  rgb[0] = (colour[RED] - levels.offset[0]) * levels.gain;
+  rgb[1] = (colour[GREEN] - levels.offset[1]) * levels.gain;
+  rgb[2] = (colour[BLUE] - levels.offset[2]) * levels.gain;
+}
+
+/* Brings a coordinate, even NAN, between the first and the last pixel's centre. */
+static inline gfloat
+clamp_to_centres (gfloat position, gint size)
+{
+  gfloat index = position > 0.5f ? position - 0.5f : 0;
+
+  return MIN (index, (gfloat) (size - 1));
+}
+
+static inline Colour
+sample (const FiPicture *self, FiPoint at)
+{
+  gfloat x = clamp_to_centres (at.x, self->width), y = clamp_to_centres (at.y, self->height);
+  gint column = (gint) x, row = (gint) y;
+  gint right = column + 1 < self->width ? 4 : 0;
+  gint down = row + 1 < self->height ? self->width * 4 : 0;
+  const guint8 *pixel = self->pixels + ((gsize) row * self->width + column) * 4;
+  Colour top = load (pixel), bottom = load (pixel + down);
+
+  top += (load (pixel + right) - top) * (x - column);
+  bottom += (load (pixel + down + right) - bottom) * (x - column);
+  return top + (bottom - top) * (y - row);
+}
+
+void
+fi_picture_to_floats (const FiPicture *self, const FiLevels *levels, gfloat *rgb, gint row_pixels)
+{
+  const FiLevels fixed = *levels;
+  const guint8 *pixel = self->pixels;
+
+  for (gint y = 0; y < self->height; y++) {
+    gfloat *out = rgb + (gsize) y * row_pixels * 3;
+
+    for (gint x = 0; x < self->width; x++, pixel += 4, out += 3)
+      store (load (pixel), fixed, out);
+  }
+}
+
+void
+fi_picture_warp_floats (const FiPicture *self, const FiAffine *to_picture, const FiLevels *levels,
+    gint side, gfloat *rgb)
+{
+  const FiAffine map = *to_picture;
+  const FiLevels fixed = *levels;
+
+  for (gint y = 0; y < side; y++) {
+    for (gint x = 0; x < side; x++, rgb += 3)
+      store (sample (self, fi_affine_apply (&map, (FiPoint){ x + 0.5f, y + 0.5f })), fixed, rgb);
+  }
+}
+
+void
+fi_picture_warp_grey (
+    const FiPicture *self, const FiAffine *to_picture, gint width, gint height, guint8 *grey)
+{
+  g_autofree FiPoint *row = g_new (FiPoint, width);
+
+  for (gint y = 0; y < height; y++) {
+    for (gint x = 0; x < width; x++)
+      row[x] = fi_affine_apply (to_picture, (FiPoint){ x + 0.5f, y + 0.5f });
+    fi_picture_sample_grey (self, row, width, fi_affine_scale (to_picture), grey + y * width);
+  }
+}
+
+void
+fi_picture_sample_grey (
+    const FiPicture *self, const FiPoint *points, gsize n_points, gfloat footprint, guint8 *grey)
+{
+  /* A bilinear tap averages over about one and a half pixels already. */
+  gint taps = footprint > 1.5f ? (gint) MIN (ceilf (footprint / 1.5f), 8) : 1;
+  gfloat step = footprint / taps, first = -step * (taps - 1) / 2, share = 1.0f / (taps * taps);
+
+  for (gsize i = 0; i < n_points; i++) {
+    Colour sum = { 0 };
+
+    for (gint v = 0; v < taps; v++) {
+      for (gint u = 0; u < taps; u++)
+        sum += sample (
+            self, (FiPoint){ points[i].x + first + u * step, points[i].y + first + v * step });
+    }
+    grey[i] = (0.299f * sum[RED] + 0.587f * sum[GREEN] + 0.114f * sum[BLUE]) * share + 0.5f;
+  }
+}

@@ -1,0 +1,47 @@
+/* Small pictures that the library owns, all in one format, and warps out of them. */
+#pragma once
+
+#include "faceident/image.h"
+#include "image/geometry.h"
+
+G_BEGIN_DECLS
+
+/* Four bytes a pixel, B G R and 255, with no padding between rows: on a little-endian machine,
+ * cairo's RGB24. */
+typedef struct {
+  gint width, height;
+  guint8 pixels[];
+} FiPicture;
+
+/* The pixels are not set. */
+FiPicture *fi_picture_new (gint width, gint height);
+FiPicture *fi_picture_copy (const FiPicture *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiPicture, g_free)
+
+/* A view of @self, valid as long as it is. */
+FiImage fi_picture_as_image (const FiPicture *self);
+
+/* How a network wants its red, green and blue: (byte - offset) * gain. */
+typedef struct {
+  gfloat offset[3];
+  gfloat gain;
+} FiLevels;
+
+/* Writes @self as RGB floats into the top left of an array @row_pixels wide. */
+void fi_picture_to_floats (
+    const FiPicture *self, const FiLevels *levels, gfloat *rgb, gint row_pixels);
+
+/* Fills @side x @side RGB floats. @to_picture takes points of the output into @self. Sampling is
+ * bilinear and repeats the edge pixels. */
+void fi_picture_warp_floats (const FiPicture *self, const FiAffine *to_picture,
+    const FiLevels *levels, gint side, gfloat *rgb);
+
+/* Fills @width x @height grey bytes likewise, averaging where the map shrinks. */
+void fi_picture_warp_grey (
+    const FiPicture *self, const FiAffine *to_picture, gint width, gint height, guint8 *grey);
+
+/* The grey of @self at each of @points, averaged over a square @footprint pixels wide. */
+void fi_picture_sample_grey (
+    const FiPicture *self, const FiPoint *points, gsize n_points, gfloat footprint, guint8 *grey);
+
+G_END_DECLS

@@ -1,0 +1,2 @@
+core_sources += files('calibration.c', 'matcher.c', 'verdict.c')
+subdir('parts')

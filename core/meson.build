@@ -1,0 +1,41 @@
+core_inc = include_directories('.')
+core_deps = [gio_dep, json_dep, pixbuf_dep, sqlite_dep, orc_dep, xnnpack_dep, pthreadpool_dep,
+  yuv_dep, math_dep]
+
+core_sources = files('error.c')
+subdir('image')
+subdir('net')
+subdir('face')
+subdir('gabor')
+subdir('match')
+subdir('gallery')
+subdir('track')
+
+# The command and the tests reach the internals through this; everyone else gets faceident_dep.
+core_lib = static_library('faceident-core', core_sources,
+  c_args: '-DG_LOG_DOMAIN="faceident"',
+  include_directories: [config_inc, core_inc],
+  dependencies: core_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+core_dep = declare_dependency(link_with: core_lib,
+  include_directories: [config_inc, core_inc],
+  dependencies: core_deps)
+
+faceident_lib = shared_library('faceident',
+  link_whole: core_lib,
+  dependencies: core_deps,
+  version: meson.project_version(),
+  install: true)
+faceident_dep = declare_dependency(link_with: faceident_lib,
+  include_directories: core_inc,
+  dependencies: gio_dep)
+
+install_headers('faceident.h', subdir: 'faceident-0')
+install_subdir('faceident', install_dir: get_option('includedir') / 'faceident-0')
+import('pkgconfig').generate(faceident_lib,
+  description: 'Puts names to faces in photos and video',
+  subdirs: 'faceident-0',
+  requires: 'gio-2.0')
+
+subdir('study')

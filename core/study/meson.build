@@ -1,0 +1,1 @@
+study_dep = core_dep

@@ -1,0 +1,51 @@
+/* What the subcommands share: their options, their messages and their exit status. */
+#pragma once
+
+#include "faceident.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  CLI_DONE,
+  CLI_FAILED, /* Something failed or some input was refused; the rest is still done. */
+  CLI_USAGE,
+} CliStatus;
+
+/* The options of every subcommand that matches faces. */
+typedef struct {
+  gchar *matcher; /* NULL for the default. */
+  gdouble false_alarm_rate;
+  gint min_face_size;
+} CliMatching;
+
+#define CLI_MATCHING_INIT \
+  { \
+    .false_alarm_rate = FI_DEFAULT_FALSE_ALARM_RATE, .min_face_size = FI_DEFAULT_MIN_FACE_SIZE \
+  }
+void cli_matching_clear (CliMatching *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliMatching, cli_matching_clear)
+
+typedef struct {
+  const gchar *arguments; /* As the usage line shows them: "GALLERY PATH...". */
+  guint min_arguments, max_arguments;
+  const gchar *summary;
+  const gchar *examples;       /* Shown under the options; may be NULL. */
+  const GOptionEntry *options; /* May be NULL. */
+  CliMatching *matching;       /* Where its options go; NULL if it does not match faces. */
+  gboolean *json;              /* Where --json goes. */
+} CliSyntax;
+
+/* Parses a subcommand's @words, and returns those that are not options. On wrong usage, says so and
+ * returns NULL. --help prints and exits. The matcher's name is left for the caller to check. */
+GStrv cli_parse (gchar **words, const CliSyntax *syntax);
+
+/* Prints a line on standard error. Control characters in it are shown, not obeyed. */
+void cli_message (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Prints @error, and returns CLI_USAGE for FI_ERROR_PARAMS or else CLI_FAILED. */
+CliStatus cli_fail (const GError *error);
+
+/* Returns a copy of @text, in any encoding, that is safe to show on a terminal. */
+gchar *cli_printable (const gchar *text);
+
+G_END_DECLS

@@ -1,0 +1,8 @@
+#include "commands.h"
+
+CliStatus
+command_train (gchar **words)
+{
+  cli_message ("%s is not built yet", words[0]);
+  return CLI_FAILED;
+}

@@ -1,0 +1,56 @@
+test_env = environment({
+  'FACEIDENT_MODEL_DIR': model_build_dir,
+  'FACEIDENT_SOURCE_DIR': meson.project_source_root(),
+  'FACEIDENT_BUILD_DIR': meson.project_build_root(),
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst/faceident',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'CK_DEFAULT_TIMEOUT': '240',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'G_SLICE': 'always-malloc',
+})
+test_env.prepend('PATH', meson.project_build_root() / 'gst/tool')
+test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
+
+support_deps = [core_dep, gst_check_dep, gst_video_dep, gst_app_dep]
+support_dep = declare_dependency(
+  link_with: static_library('support', 'support/support.c', dependencies: support_deps),
+  include_directories: include_directories('.'),
+  dependencies: support_deps)
+
+# Each folder adds to these: {name: {'sources': files, 'dependencies': [...]}} for GstCheck suites
+# and benchmarks, and {name: file} for Python's unittest.
+suites = {}
+scripts = {}
+benchmarks = {}
+foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'gallery', 'track', 'study']
+  subdir('core' / folder)
+endforeach
+subdir('elements')
+subdir('tool')
+
+foreach name, suite : suites
+  test(name,
+    executable('test-' + name, suite['sources'],
+      dependencies: [support_dep, suite.get('dependencies', [])]),
+    env: test_env,
+    depends: model_files,
+    timeout: 900)
+endforeach
+
+# The system's own Python is the one that has PyGObject.
+python = find_program('/usr/bin/python3', 'python3')
+foreach name, script : scripts
+  test(name, python, args: script, env: test_env, depends: model_files, suite: 'scripts',
+    timeout: 900)
+endforeach
+
+foreach name, bench : benchmarks
+  benchmark(name,
+    executable('bench-' + name, bench['sources'],
+      dependencies: [support_dep, bench.get('dependencies', [])]),
+    env: test_env,
+    depends: model_files,
+    timeout: 3600)
+endforeach

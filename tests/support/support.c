@@ -1,0 +1,79 @@
+#include "support.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+gchar *
+fi_test_data (const gchar *relative)
+{
+  const gchar *data = g_getenv ("FACEIDENT_DATA");
+  const gchar *sources = g_getenv ("FACEIDENT_SOURCE_DIR");
+  g_autofree gchar *path = data
+      ? g_build_filename (data, relative, NULL)
+      : g_build_filename (sources ? sources : ".", "..", "shared", "data", relative, NULL);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS) ? g_steal_pointer (&path) : NULL;
+}
+
+gboolean
+fi_test_has_data (const gchar *test, const gchar *relative)
+{
+  g_autofree gchar *path = fi_test_data (relative);
+
+  if (!path)
+    g_print ("SKIP %s: the face data has no %s (set FACEIDENT_DATA)\n", test, relative);
+  return path != NULL;
+}
+
+void
+fi_assert_error (GError **error, FiError code, const gchar *words)
+{
+  const gchar *message = *error ? (*error)->message : "no error";
+
+  fail_unless (g_error_matches (*error, FI_ERROR, code), "wanted code %d, got: %s", code, message);
+  fail_unless (strstr (message, words) != NULL, "\"%s\" is not in: %s", words, message);
+  g_clear_error (error);
+}
+
+FiPhoto *
+fi_test_photo (const gchar *path)
+{
+  g_autoptr (GError) error = NULL;
+  FiPhoto *photo = fi_photo_load (path, 0, &error);
+
+  fi_assert_ok (error);
+  return photo;
+}
+
+GRand *
+fi_test_rand (void)
+{
+  const gchar *text = g_getenv ("FACEIDENT_SEED");
+  guint32 seed = text ? g_ascii_strtoull (text, NULL, 10) : 1;
+
+  g_print ("FACEIDENT_SEED=%u\n", seed);
+  return g_rand_new_with_seed (seed);
+}
+
+FiScratch *
+fi_scratch_new (void)
+{
+  g_autoptr (GError) error = NULL;
+  gchar *path = g_dir_make_tmp ("faceident-test-XXXXXX", &error);
+
+  fi_assert_ok (error);
+  return path;
+}
+
+static int
+remove_entry (const char *path, const struct stat *info, int type, struct FTW *position)
+{
+  return remove (path);
+}
+
+void
+fi_scratch_free (FiScratch *self)
+{
+  nftw (self, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  g_free (self);
+}

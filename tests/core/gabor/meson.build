@@ -1,0 +1,1 @@
+suites += {'gabor': {'sources': [files('bank.c'), gabor_reference_sources]}}

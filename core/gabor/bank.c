@@ -9,10 +9,13 @@
 #define N_PIXELS (FI_GABOR_SIDE * FI_GABOR_SIDE)
 #define N_SAMPLES (FI_GABOR_GRID * FI_GABOR_GRID)
 
-/* Scales from this one on are taken from a picture that is blurred and halved. */
-#define FIRST_HALVED_SCALE 3
-#define BLUR_PIXELS 1.4
-#define REACH_DEVIATIONS 2.8
+/* The coarser scales are taken from a picture that is blurred this much and halved. */
+#define BLUR_PIXELS 1.35
+
+/* Where the envelope is cut, in deviations. A cut lets in low frequencies, which are strongest
+ * beside the coarse scales. */
+#define FINE_REACH 2.75
+#define COARSE_REACH 3.05
 
 enum {
   ENVELOPE,
@@ -57,23 +60,23 @@ typedef struct {
 
 struct _FiGaborBank {
   FiTaps blur;
+  gint first_halved;
   Scale scales[FI_GABOR_SCALES];
 };
 
 /* A Gaussian of unit sum, times a sine if @odd or else a cosine; lengths are in samples. */
 static FiTaps
-make_taps (gdouble deviation, gdouble frequency, gboolean odd)
+make_taps (gdouble deviation, gdouble reach, gdouble frequency, gboolean odd)
 {
-  gint n_calls = ceil (REACH_DEVIATIONS * deviation / FI_TAPS_PAIRS_AT_ONCE);
+  gint n_calls = ceil (reach * deviation / FI_TAPS_PAIRS_AT_ONCE);
   FiTaps taps = { .odd = odd, .n_pairs = n_calls * FI_TAPS_PAIRS_AT_ONCE };
-  gdouble envelope[FI_TAPS_MAX_PAIRS], sum = 0;
 
   for (gint i = 0; i < taps.n_pairs; i++) {
-    envelope[i] = exp (-pow ((i + 0.5) / deviation, 2) / 2);
-    sum += 2 * envelope[i];
+    gdouble x = i + 0.5;
+    gdouble envelope = exp (-x * x / (2 * deviation * deviation)) / (deviation * sqrt (2 * G_PI));
+
+    taps.values[i] = lround (65536 * envelope * (odd ? sin (frequency * x) : cos (frequency * x)));
   }
-  for (gint i = 0; i < taps.n_pairs; i++)
-    taps.values[i] = lround (65536 * envelope[i] / sum * (odd ? sin : cos) (frequency * (i + 0.5)));
   return taps;
 }
 
@@ -90,19 +93,20 @@ sum_taps (const FiTaps *taps)
 /* A Gabor filter is a Gaussian blur followed by another Gabor filter, with a narrower envelope and
  * a higher carrier: their spectra multiply. */
 static Scale
-make_scale (gdouble sigma, gint index)
+make_scale (gdouble sigma, gint index, gdouble blur)
 {
   gdouble frequency = G_PI / 2 / pow (G_SQRT2, index), deviation = sigma / frequency;
-  gdouble blur = index >= FIRST_HALVED_SCALE ? BLUR_PIXELS : 0, pixels = blur > 0 ? 2 : 1;
+  gdouble pixels = blur > 0 ? 2 : 1;
   gdouble narrowing = 1 - blur * blur / (deviation * deviation);
   gdouble width = deviation * sqrt (narrowing) / pixels, carrier = frequency / narrowing * pixels;
+  gdouble reach = blur > 0 ? COARSE_REACH : FINE_REACH;
   Scale scale = {
     .factors = {
-      [ENVELOPE] = make_taps (width, 0, FALSE),
-      [COS] = make_taps (width, carrier, FALSE),
-      [SIN] = make_taps (width, carrier, TRUE),
-      [SLANT_COS] = make_taps (width, carrier / G_SQRT2, FALSE),
-      [SLANT_SIN] = make_taps (width, carrier / G_SQRT2, TRUE),
+      [ENVELOPE] = make_taps (width, reach, 0, FALSE),
+      [COS] = make_taps (width, reach, carrier, FALSE),
+      [SIN] = make_taps (width, reach, carrier, TRUE),
+      [SLANT_COS] = make_taps (width, reach, carrier / G_SQRT2, FALSE),
+      [SLANT_SIN] = make_taps (width, reach, carrier / G_SQRT2, TRUE),
     },
     .gain = exp (sigma * sigma / 2 * (1 / narrowing - 1)),
   };
@@ -120,9 +124,11 @@ fi_gabor_bank_new (gdouble sigma)
   g_return_val_if_fail (sigma >= 2 && sigma <= 2 * G_PI, NULL);
 
   FiGaborBank *self = g_new0 (FiGaborBank, 1);
-  self->blur = make_taps (BLUR_PIXELS, 0, FALSE);
+  /* A narrow envelope has a wide band, which would alias at the third scale. */
+  self->first_halved = sigma < 2.3 ? 3 : 2;
+  self->blur = make_taps (BLUR_PIXELS, FINE_REACH, 0, FALSE);
   for (gint i = 0; i < FI_GABOR_SCALES; i++)
-    self->scales[i] = make_scale (sigma, i);
+    self->scales[i] = make_scale (sigma, i, i >= self->first_halved ? BLUR_PIXELS : 0);
   return self;
 }
 
@@ -216,8 +222,8 @@ fi_gabor_bank_apply (const FiGaborBank *self, const guint8 *grey, gfloat *magnit
   _Alignas(16) gint16 plane[N_PIXELS];
   gfloat unit = stretch (grey, plane);
 
-  apply_scales (self, 0, FIRST_HALVED_SCALE, plane, FI_GABOR_SIDE, unit, magnitudes);
+  apply_scales (self, 0, self->first_halved, plane, FI_GABOR_SIDE, unit, magnitudes);
   halve (self, plane);
   apply_scales (
-      self, FIRST_HALVED_SCALE, FI_GABOR_SCALES, plane, FI_GABOR_SIDE / 2, unit, magnitudes);
+      self, self->first_halved, FI_GABOR_SCALES, plane, FI_GABOR_SIDE / 2, unit, magnitudes);
 }

@@ -1,5 +1,6 @@
 # Each function adds four pairs of taps to a sum. The two samples of a pair lie at the same distance
 # before and after the output, so one multiplication serves both. Taps are in units of 2^-16.
+# The 2 added at the end makes up for the four products, which are rounded down.
 
 .function fi_orc_add_even_taps
 .dest 2 sum gint16
@@ -29,6 +30,7 @@ addw total, total, term
 addw term, after3, before3
 mulhsw term, term, tap3
 addw total, total, term
+addw total, total, 2
 addw sum, sum, total
 
 .function fi_orc_add_odd_taps
@@ -59,4 +61,5 @@ addw total, total, term
 subw term, after3, before3
 mulhsw term, term, tap3
 addw total, total, term
+addw total, total, 2
 addw sum, sum, total

@@ -69,12 +69,8 @@ void
 fi_phases_filter (const FiPhases *self, const FiTaps *taps, gint16 *out)
 {
   gint centre = self->step / 2, n_outputs = self->n_outputs;
-  /* Each product is rounded down, by a half on average. */
-  gint16 bias = taps->n_pairs / 2;
 
-  for (gint i = 0; i < n_outputs; i++)
-    out[i] = bias;
-
+  memset (out, 0, n_outputs * sizeof *out);
   for (gint first = 0; first < taps->n_pairs; first += FI_TAPS_PAIRS_AT_ONCE) {
     const gint16 *after[FI_TAPS_PAIRS_AT_ONCE], *before[FI_TAPS_PAIRS_AT_ONCE];
     const gint16 *tap = taps->values + first;

@@ -10,9 +10,10 @@
 G_BEGIN_DECLS
 
 #define FI_SEPARABLE_MAX_SIDE 96
-#define FI_SEPARABLE_MAX_SAMPLE 16000 /* Two must add without overflow, rounding errors and all. \
-                                       */
-#define FI_TAPS_MAX_PAIRS 24
+#define FI_SEPARABLE_MAX_SAMPLE \
+  16000 /* Two must add without overflow, rounding errors and all. \
+         */
+#define FI_TAPS_MAX_PAIRS 28
 #define FI_TAPS_PAIRS_AT_ONCE 4
 
 /* A filter centred between two samples. Its absolute values add up to 1 at most. */

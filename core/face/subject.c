@@ -2,7 +2,11 @@
 
 #include <math.h>
 
+#include "image/photo.h"
+
 #define DOMINANCE 1.5f
+#define WORKING_SIDE 2400
+#define FULL_DETAIL_PIXELS 128 /* A portrait keeps no more of a face. */
 
 /* Photographers put their subject large and near the middle. */
 static gfloat
@@ -14,34 +18,136 @@ prominence (const FiDetection *face, FiRect view)
   return face->rect.w * face->rect.h * expf (-12 * offset * offset);
 }
 
-FiPortrait *
-fi_subject_find (FiEngine *engine, const FiImage *image, guint face_number, GError **error)
+static const FiDetection *
+most_prominent (const GArray *faces, FiRect view, const FiDetection *except)
+{
+  const FiDetection *best = NULL;
+
+  for (guint i = 0; i < faces->len; i++) {
+    const FiDetection *face = &g_array_index (faces, FiDetection, i);
+
+    if (face != except && (!best || prominence (face, view) > prominence (best, view)))
+      best = face;
+  }
+  return best;
+}
+
+/* Most subjects are large, so the search starts coarse. It goes finer until it would have seen a
+ * rival of half the subject's size. */
+static GArray *
+find_contenders (FiEngine *engine, const FiImage *image, GError **error)
 {
   FiRect view = fi_view_bounds (image);
-  FiSearch search = { .min_face_size = MAX (FI_DEFAULT_MIN_FACE_SIZE, MAX (view.w, view.h) / 40) };
+  gfloat side = MAX (view.w, view.h), finest = MAX (FI_DEFAULT_MIN_FACE_SIZE / 2, side / 90);
+  FiSearch search = { .min_face_size = MAX (FI_DEFAULT_MIN_FACE_SIZE, side / 10) };
+
+  for (;;) {
+    g_autoptr (GArray) faces = fi_detect_faces (engine, image, &search, error);
+    const FiDetection *best = faces ? most_prominent (faces, view, NULL) : NULL;
+
+    if (!faces || search.min_face_size < 1.01f * finest ||
+        (best && best->rect.w >= 1.7f * search.min_face_size))
+      return g_steal_pointer (&faces);
+    search.min_face_size = MAX (search.min_face_size / 3, finest);
+  }
+}
+
+static gboolean
+find_dominant (FiEngine *engine, const FiImage *image, FiDetection *subject, GError **error)
+{
+  g_autoptr (GArray) faces = find_contenders (engine, image, error);
+  FiRect view = fi_view_bounds (image);
+
+  if (!faces)
+    return FALSE;
+
+  const FiDetection *best = most_prominent (faces, view, NULL);
+  const FiDetection *rival = most_prominent (faces, view, best);
+  if (!best) {
+    g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face was found");
+    return FALSE;
+  }
+  if (rival && prominence (rival, view) * DOMINANCE > prominence (best, view)) {
+    g_set_error (error, FI_ERROR, FI_ERROR_AMBIGUOUS,
+        "it has %u faces, and none is plainly the subject", faces->len);
+    return FALSE;
+  }
+  *subject = *best;
+  return TRUE;
+}
+
+static gboolean
+find_numbered (
+    FiEngine *engine, const FiImage *image, guint number, FiDetection *subject, GError **error)
+{
+  FiSearch search = { .min_face_size = FI_DEFAULT_MIN_FACE_SIZE };
   g_autoptr (GArray) faces = fi_detect_faces (engine, image, &search, error);
 
   if (!faces)
-    return NULL;
-  if (faces->len < MAX (face_number, 1)) {
-    g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "no face was found");
-    return NULL;
+    return FALSE;
+  if (number > faces->len) {
+    g_set_error (
+        error, FI_ERROR, FI_ERROR_NO_FACE, "there is no face %u: it has %u", number, faces->len);
+    return FALSE;
   }
+  *subject = g_array_index (faces, FiDetection, number - 1);
+  return TRUE;
+}
 
-  const FiDetection *all = &g_array_index (faces, FiDetection, 0), *subject = all;
+FiPortrait *
+fi_subject_find (FiEngine *engine, const FiImage *image, guint face_number, GError **error)
+{
+  FiDetection subject;
+  gboolean found = face_number > 0 ? find_numbered (engine, image, face_number, &subject, error)
+                                   : find_dominant (engine, image, &subject, error);
+
+  return found ? fi_portrait_new (engine, image, &subject, error) : NULL;
+}
+
+static gfloat
+longer_side (const FiPhoto *photo)
+{
+  const FiImage *image = fi_photo_get_image (photo);
+
+  return MAX (image->width, image->height);
+}
+
+/* Reads the photo again, larger, if shrinking it cost the subject detail. */
+static FiPortrait *
+cut_in_detail (
+    FiEngine *engine, const gchar *path, const FiPhoto *photo, FiDetection subject, GError **error)
+{
+  gfloat wanted_side = longer_side (photo) * FULL_DETAIL_PIXELS / subject.rect.w;
+
+  if (longer_side (photo) >= MIN (wanted_side, fi_photo_get_full_side (photo)))
+    return fi_portrait_new (engine, fi_photo_get_image (photo), &subject, error);
+
+  g_autoptr (FiPhoto) larger = fi_photo_load (path, 2 * wanted_side, error);
+  if (!larger)
+    return NULL;
+
+  gfloat scale = longer_side (larger) / longer_side (photo);
+  subject.rect = fi_affine_bounds (&(FiAffine){ .xx = scale, .yy = scale }, subject.rect);
+  return fi_portrait_new (engine, fi_photo_get_image (larger), &subject, error);
+}
+
+FiPortrait *
+fi_subject_load (
+    FiEngine *engine, const gchar *path, guint face_number, gboolean aligned, GError **error)
+{
+  /* Faces are numbered at full size, where the analyzer sees them. */
+  g_autoptr (FiPhoto) photo = fi_photo_load (path, face_number > 0 ? 0 : WORKING_SIDE, error);
+  FiDetection subject;
+
+  if (!photo)
+    return NULL;
+
+  const FiImage *image = fi_photo_get_image (photo);
+  if (aligned)
+    return fi_portrait_new_aligned (engine, image, error);
   if (face_number > 0)
-    return fi_portrait_new (engine, image, &all[face_number - 1], error);
-
-  for (guint i = 1; i < faces->len; i++) {
-    if (prominence (&all[i], view) > prominence (subject, view))
-      subject = &all[i];
-  }
-  for (guint i = 0; i < faces->len; i++) {
-    if (&all[i] != subject && prominence (&all[i], view) * DOMINANCE > prominence (subject, view)) {
-      g_set_error (error, FI_ERROR, FI_ERROR_AMBIGUOUS,
-          "it has %u faces, and none is plainly the subject", faces->len);
-      return NULL;
-    }
-  }
-  return fi_portrait_new (engine, image, subject, error);
+    return fi_subject_find (engine, image, face_number, error);
+  return find_dominant (engine, image, &subject, error)
+      ? cut_in_detail (engine, path, photo, subject, error)
+      : NULL;
 }

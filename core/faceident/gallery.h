@@ -3,9 +3,31 @@
 
 #include <gio/gio.h>
 
+#include "faceident/batch.h"
 #include "faceident/image.h"
 
 G_BEGIN_DECLS
+
+/* An open gallery; one thread at a time. Any number of them, in any processes, may use one file.
+ * Each change is on the disk, whole, when its call returns or reports it. */
+typedef struct _FiGallery FiGallery;
+
+typedef enum {
+  FI_OPEN_READ,   /* A folder or a file. */
+  FI_OPEN_CHANGE, /* A file that can be written. */
+  FI_OPEN_CREATE, /* Likewise, and it is made if it is missing. */
+} FiOpenMode;
+
+/* @model_dir may be NULL for the default. Fails with FI_ERROR_NOT_FOUND, FI_ERROR_READ_ONLY or
+ * FI_ERROR_GALLERY, and leaves a file that it refuses as it was. */
+FI_API FiGallery *fi_gallery_open (
+    const gchar *path, FiOpenMode mode, const gchar *model_dir, GError **error);
+FI_API void fi_gallery_free (FiGallery *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiGallery, fi_gallery_free)
+
+/* Returns an array of FiEntry, in order of name, with those that have none last. A folder's photos
+ * are listed without being decoded. */
+FI_API GPtrArray *fi_gallery_list (FiGallery *self, GError **error);
 
 /* The people of a gallery, ready for one matcher, and kept up to date by a thread of the library's
  * own. Rosters of one gallery and matcher share their memory. Any thread may call. */

@@ -16,7 +16,27 @@ typedef struct {
   FiMatcher *matcher;
   FiTemplates templates;
   FiIdentity *people; /* templates.n_people of them, each with another name. */
+  GPtrArray *entries; /* The FiEntry behind each template. */
+  GPtrArray *skipped; /* The FiEntry that gave no template, each with its error. */
+  GBytes *trained;    /* What the matcher was opened with, or NULL. */
 } FiSnapshot;
+
+typedef struct {
+  const gchar *matcher;      /* NULL for the default. */
+  const FiSnapshot *earlier; /* Of the same matcher, or NULL. What it has is not computed again. */
+  guint n_threads;           /* At most; 0 is one a core. */
+  GCancellable *cancellable; /* May be NULL. */
+} FiSnapshotParams;
+
+/* Templates that a gallery file lacks are computed, and cached in it if it can be written. A photo
+ * that cannot be used is no failure, even if all are so. */
+FiSnapshot *fi_snapshot_load (FiGallery *gallery, const FiSnapshotParams *params, GError **error);
+
+/* A snapshot with nobody in it, and the matcher of @model. */
+FiSnapshot *fi_snapshot_new_empty (const FiSnapshot *model);
+
+/* Whether the two have one matcher, and the same photos under the same names. */
+gboolean fi_snapshot_equal (const FiSnapshot *a, const FiSnapshot *b);
 
 FiSnapshot *fi_snapshot_ref (FiSnapshot *self);
 void fi_snapshot_unref (FiSnapshot *self);

@@ -1,47 +1,169 @@
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include "image/photo.h"
 
-#include "image/view.h"
+#include <errno.h>
+#include <gdk-pixbuf/gdk-pixbuf.h>
+#include <sys/stat.h>
+
+#define CHUNK_BYTES 65536
+#define SNIFF_BYTES 512
 
 struct _FiPhoto {
   GdkPixbuf *pixbuf;
   FiImage image;
+  gint full_side;
 };
+
+typedef struct {
+  gint max_side;
+  gint64 max_pixels;
+  gint width, height; /* As the file gives them. */
+} Sizing;
+
+static void
+fail_to_read (GError **error, const gchar *reason)
+{
+  g_set_error_literal (error, FI_ERROR, FI_ERROR_PHOTO, reason);
+}
+
+GInputStream *
+fi_photo_open (const gchar *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  GFileInputStream *stream = NULL;
+  struct stat status;
+
+  if (stat (path, &status) != 0 || access (path, R_OK) != 0)
+    fail_to_read (error, g_strerror (errno));
+  else if (!S_ISREG (status.st_mode))
+    fail_to_read (error, "it is not a regular file");
+  else if (status.st_size == 0)
+    fail_to_read (error, "the file is empty");
+  else if (!(stream = g_file_read (file, NULL, NULL)))
+    fail_to_read (error, "the file cannot be opened");
+  return G_INPUT_STREAM (stream);
+}
+
+gboolean
+fi_photo_has_picture_content (const gchar *path)
+{
+  g_autoptr (GInputStream) stream = fi_photo_open (path, NULL);
+  guint8 start[SNIFF_BYTES];
+  gssize size = stream ? g_input_stream_read (stream, start, sizeof start, NULL, NULL) : 0;
+  g_autofree gchar *type = size > 0 ? g_content_type_guess (NULL, start, size, NULL) : NULL;
+
+  return type && g_str_has_prefix (type, "image/");
+}
+
+static gboolean
+is_past_limit (const Sizing *sizing)
+{
+  return (gint64) sizing->width * sizing->height > sizing->max_pixels;
+}
+
+/* Shrinks by halves, which a JPEG decoder does for less than nothing. A size of zero tells the
+ * loader to give up before it allocates. */
+static void
+choose_size (GdkPixbufLoader *loader, gint width, gint height, Sizing *sizing)
+{
+  sizing->width = width;
+  sizing->height = height;
+  if (is_past_limit (sizing))
+    width = height = 0;
+  while (sizing->max_side > 0 && MAX (width, height) > sizing->max_side) {
+    width = (width + 1) / 2;
+    height = (height + 1) / 2;
+  }
+  gdk_pixbuf_loader_set_size (loader, width, height);
+}
+
+static GdkPixbuf *
+read_pixbuf (GInputStream *stream, Sizing *sizing, GError **error)
+{
+  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new ();
+  g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
+  g_autoptr (GError) cause = NULL;
+  gssize size;
+
+  g_signal_connect (loader, "size-prepared", G_CALLBACK (choose_size), sizing);
+  do
+    size = g_input_stream_read (stream, chunk, CHUNK_BYTES, NULL, &cause);
+  while (
+      size > 0 && gdk_pixbuf_loader_write (loader, chunk, size, &cause) && !is_past_limit (sizing));
+
+  gboolean whole = gdk_pixbuf_loader_close (loader, cause ? NULL : &cause) && size == 0;
+  GdkPixbuf *pixbuf = gdk_pixbuf_loader_get_pixbuf (loader);
+  if (is_past_limit (sizing))
+    g_set_error (error, FI_ERROR, FI_ERROR_LIMIT,
+        "the photo is %d x %d, past the limit of %d megapixels", sizing->width, sizing->height,
+        (gint) (sizing->max_pixels / 1000000));
+  else if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE))
+    fail_to_read (error, "it is not a picture in any format that can be read here");
+  else if (!whole || !pixbuf)
+    g_set_error (error, FI_ERROR, FI_ERROR_PHOTO, "the photo is damaged or cut short%s%s",
+        cause ? ": " : "", cause ? cause->message : "");
+  else
+    return g_object_ref (pixbuf);
+  return NULL;
+}
+
+/* The colour under a transparent pixel is arbitrary, and may even be a face that was erased. */
+static void
+flatten (GdkPixbuf *pixbuf)
+{
+  gint width = gdk_pixbuf_get_width (pixbuf), height = gdk_pixbuf_get_height (pixbuf);
+
+  for (gint y = 0; y < height; y++) {
+    guint8 *pixel = gdk_pixbuf_get_pixels (pixbuf) + (gsize) y * gdk_pixbuf_get_rowstride (pixbuf);
+
+    for (gint x = 0; x < width; x++, pixel += 4) {
+      for (gint i = 0; i < 3 && pixel[3] < 255; i++)
+        pixel[i] = 255 - (255 - pixel[i]) * pixel[3] / 255;
+    }
+  }
+}
+
+static GdkPixbuf *
+stand_upright (GdkPixbuf *stored)
+{
+  return gdk_pixbuf_apply_embedded_orientation (stored);
+}
+
+FiPhoto *
+fi_photo_decode (GInputStream *stream, gint max_side, gint64 max_pixels, GError **error)
+{
+  Sizing sizing = { .max_side = max_side, .max_pixels = max_pixels };
+  g_autoptr (GdkPixbuf) stored = read_pixbuf (stream, &sizing, error);
+
+  if (!stored)
+    return NULL;
+
+  GdkPixbuf *pixbuf = stand_upright (stored);
+  if (!pixbuf) {
+    fail_to_read (error, "there is not enough memory for the photo");
+    return NULL;
+  }
+  if (gdk_pixbuf_get_has_alpha (pixbuf))
+    flatten (pixbuf);
+
+  FiPhoto *self = g_new0 (FiPhoto, 1);
+  self->pixbuf = pixbuf;
+  self->full_side = MAX (sizing.width, sizing.height);
+  self->image = (FiImage){
+    .format = gdk_pixbuf_get_has_alpha (pixbuf) ? FI_FORMAT_RGBX : FI_FORMAT_RGB,
+    .width = gdk_pixbuf_get_width (pixbuf),
+    .height = gdk_pixbuf_get_height (pixbuf),
+    .planes = { gdk_pixbuf_read_pixels (pixbuf) },
+    .strides_bytes = { gdk_pixbuf_get_rowstride (pixbuf) },
+  };
+  return self;
+}
 
 FiPhoto *
 fi_photo_load (const gchar *path, gint max_side, GError **error)
 {
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GdkPixbuf) stored = NULL;
-  gint width = 0, height = 0;
+  g_autoptr (GInputStream) stream = fi_photo_open (path, error);
 
-  gdk_pixbuf_get_file_info (path, &width, &height);
-  if ((gint64) width * height > FI_MAX_PHOTO_PIXELS) {
-    g_set_error (error, FI_ERROR, FI_ERROR_LIMIT,
-        "the photo is %d x %d, past the limit of %d megapixels", width, height,
-        FI_MAX_PHOTO_PIXELS / 1000000);
-    return NULL;
-  }
-
-  if (max_side > 0 && MAX (width, height) > max_side)
-    stored = gdk_pixbuf_new_from_file_at_size (path, max_side, max_side, &cause);
-  else
-    stored = gdk_pixbuf_new_from_file (path, &cause);
-  if (!stored) {
-    g_set_error_literal (
-        error, FI_ERROR, FI_ERROR_PHOTO, cause ? cause->message : "the photo is damaged");
-    return NULL;
-  }
-
-  FiPhoto *self = g_new0 (FiPhoto, 1);
-  self->pixbuf = gdk_pixbuf_apply_embedded_orientation (stored);
-  self->image = (FiImage){
-    .format = gdk_pixbuf_get_has_alpha (self->pixbuf) ? FI_FORMAT_RGBX : FI_FORMAT_RGB,
-    .width = gdk_pixbuf_get_width (self->pixbuf),
-    .height = gdk_pixbuf_get_height (self->pixbuf),
-    .planes = { gdk_pixbuf_read_pixels (self->pixbuf) },
-    .strides_bytes = { gdk_pixbuf_get_rowstride (self->pixbuf) },
-  };
-  return self;
+  return stream ? fi_photo_decode (stream, max_side, FI_MAX_PHOTO_PIXELS, error) : NULL;
 }
 
 void
@@ -55,4 +177,10 @@ const FiImage *
 fi_photo_get_image (const FiPhoto *self)
 {
   return &self->image;
+}
+
+gint
+fi_photo_get_full_side (const FiPhoto *self)
+{
+  return self->full_side;
 }

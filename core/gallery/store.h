@@ -1,0 +1,77 @@
+/* An open gallery from the inside: its portraits, its trained models, and the table of calls behind
+ * which a folder and a file look alike. */
+#pragma once
+
+#include "faceident/gallery.h"
+#include "match/matcher.h"
+
+G_BEGIN_DECLS
+
+/* The gallery's own engine, made on first use. Fails with FI_ERROR_MODEL. */
+FiEngine *fi_gallery_get_engine (FiGallery *self, GError **error);
+
+/* The portrait behind one of fi_gallery_list()'s entries, or a snapshot's. Any number of threads
+ * may call this at once. Fails with FI_ERROR_NOT_FOUND if the photo has been removed since. */
+FiPortrait *fi_gallery_read_portrait (
+    FiGallery *self, FiEngine *engine, const FiEntry *entry, GError **error);
+
+/* One of the faces that a trained model holds. */
+typedef struct {
+  const gchar *name;
+  gint64 photo_id; /* 0 for a face that is not one of the gallery's photos. */
+} FiReference;
+
+/* Replaces the model of @matcher, whose reference faces are @references in their order. Removing a
+ * person or a photo later takes their faces out of it. Fails with FI_ERROR_NOT_FOUND if one of the
+ * photos has been removed already. */
+gboolean fi_gallery_write_model (FiGallery *self, const gchar *matcher, GBytes *trained,
+    const FiReference *references, guint n_references, GError **error);
+
+/* Sets @trained, for fi_matcher_open(), to the model of @matcher or to NULL. */
+gboolean fi_gallery_read_model (
+    FiGallery *self, const gchar *matcher, GBytes **trained, GError **error);
+
+/* Either may be NULL. */
+static inline gboolean
+fi_models_equal (GBytes *a, GBytes *b)
+{
+  return a && b ? g_bytes_equal (a, b) : a == b;
+}
+
+/* Room for the template of each of @entries, and which of them are there. */
+typedef struct {
+  const FiMatcher *matcher;
+  GPtrArray *entries;
+  guint8 *data;
+  gboolean *present;
+} FiTemplateSlots;
+
+typedef struct {
+  /* As fi_gallery_list() and fi_gallery_read_portrait(), but that the latter is still packed. */
+  GPtrArray *(*list) (FiGallery *self, GError **error);
+  GBytes *(*read_portrait) (
+      FiGallery *self, FiEngine *engine, const FiEntry *entry, GError **error);
+
+  /* The rest are NULL for a store that keeps nothing but photos. */
+  gboolean (*read_model) (FiGallery *self, const gchar *matcher, GBytes **trained, GError **error);
+  /* Fills the empty slots that it can. */
+  gboolean (*read_templates) (FiGallery *self, FiTemplateSlots *slots, GError **error);
+  /* Keeps the templates in the slots at @indices, made with @trained, if that can be done now. */
+  void (*cache_templates) (
+      FiGallery *self, const FiTemplateSlots *slots, const GArray *indices, GBytes *trained);
+} FiStoreClass;
+
+extern const FiStoreClass fi_folder_store, fi_file_store;
+
+struct _FiGallery {
+  const FiStoreClass *store;
+  gchar *path;
+  gchar *model_dir;
+  FiEngine *engine;
+  struct _FiDatabase *database; /* NULL for a folder. */
+};
+
+/* Changes whenever the gallery at @path does, or comes or goes. Far cheaper than opening it. */
+guint64 fi_gallery_fingerprint (const gchar *path);
+
+G_END_DECLS

@@ -2,7 +2,7 @@ core_inc = include_directories('.')
 core_deps = [gio_dep, json_dep, pixbuf_dep, sqlite_dep, orc_dep, xnnpack_dep, pthreadpool_dep,
   yuv_dep, math_dep]
 
-core_sources = files('error.c')
+core_sources = files('analyzer.c', 'error.c', 'json.c')
 subdir('image')
 subdir('net')
 subdir('face')

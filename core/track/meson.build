@@ -1,0 +1,1 @@
+core_sources += files('look.c', 'report.c', 'tracker.c', 'zones.c')

@@ -15,9 +15,19 @@
 /* Left around the coarsest level, where a face may fill the picture. */
 #define BORDER 12
 
+/* The network doubts faces that are small in its input or tilted, covered ones above all. A close
+ * look at each doubtful one costs far less than a finer search of everything. */
+#define HINT_CONFIDENCE 0.12f
+#define SURE_CONFIDENCE 0.7f
+#define SURE_ROLL 0.35f
+#define DOUBTFUL_SIZE_TOLERANCE 0.8f
+#define CLOSE_SIDE 96
+#define CLOSE_FACE 46.0f
+#define MAX_CLOSE_LOOKS_PER_TILE 12
+
 #define SAME_FACE_OVERLAP 0.3f
 /* Boxes vary this much, and a face of the least size must be kept. */
-#define SIZE_TOLERANCE 0.85f
+#define SIZE_TOLERANCE 0.8f
 
 static const FiLevels levels = { { 127.5f, 127.5f, 127.5f }, 1 / 127.5f };
 
@@ -34,7 +44,8 @@ typedef struct {
   gfloat min_logit;
   GArray *votes;
   gfloat scale; /* Of the present level, from the view to the input. */
-  gboolean finest, coarsest;
+  gboolean finest, coarsest, bordered;
+  guint n_tiles;
 } Pass;
 
 static gint
@@ -58,16 +69,19 @@ collect_votes (
     gint column = i % columns, row = i / columns;
     FiPoint centre = { (column + 0.5f) * CELL + cell[0], (row + 0.5f) * CELL + cell[1] };
     gfloat size = (cell[2] + cell[3]) / 2;
+    FiPoint left_eye = fi_affine_apply (to_view, (FiPoint){ cell[4], cell[5] });
+    FiPoint right_eye = fi_affine_apply (to_view, (FiPoint){ cell[6], cell[7] });
+
+    centre = fi_affine_apply (to_view, centre);
     Vote vote = {
-      .rect = fi_affine_bounds (to_view, fi_rect_around (centre, size, size)),
-      .eye_line = { cell[6] - cell[4], cell[7] - cell[5] },
+      .rect = fi_rect_around (centre, size / pass->scale, size / pass->scale),
+      .eye_line = { right_eye.x - left_eye.x, right_eye.y - left_eye.y },
       .confidence = 1 / (1 + expf (-logits[i])),
     };
 
     /* Another level or tile sees such a face better. */
     if ((!pass->finest && size < SMALLEST_FACE) || (!pass->coarsest && size > LARGEST_FACE * 1.15f))
       continue;
-    centre = fi_rect_centre (vote.rect);
     if (size > 0 && centre.x >= owned.x && centre.x <= owned.x + owned.w && centre.y >= owned.y &&
         centre.y <= owned.y + owned.h)
       g_array_append_val (pass->votes, vote);
@@ -79,8 +93,7 @@ search_tile (Pass *pass, FiRect tile, FiRect owned, GError **error)
 {
   FiAffine to_view;
   g_autoptr (FiPicture) picture = fi_view_extract (pass->image, tile, pass->scale, &to_view);
-  gint border =
-      pass->coarsest && MIN (picture->width, picture->height) <= LARGEST_FACE ? BORDER : 0;
+  gint border = pass->bordered ? BORDER : 0;
   gint width = round_up (picture->width + 2 * border),
        height = round_up (picture->height + 2 * border);
   gint left = (width - picture->width) / 2, top = (height - picture->height) / 2;
@@ -93,6 +106,7 @@ search_tile (Pass *pass, FiRect tile, FiRect owned, GError **error)
   memset (input, 0, sizeof (gfloat) * width * height * 3);
   fi_picture_to_floats (picture, &levels, input + (top * width + left) * 3, width);
   fi_run_invoke (run);
+  pass->n_tiles++;
 
   to_view = fi_affine_chain (&(FiAffine){ 1, 0, -left, 0, 1, -top }, &to_view);
   collect_votes (pass, run, width, height, &to_view, owned);
@@ -184,6 +198,85 @@ merge_votes (Vote *votes, guint n_votes)
   };
 }
 
+static GArray *
+count_votes (GArray *votes)
+{
+  GArray *faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
+
+  g_array_sort (votes, by_falling_confidence);
+  for (guint i = 0; i < votes->len; i++) {
+    if (g_array_index (votes, Vote, i).confidence > 0) {
+      FiDetection face = merge_votes (&g_array_index (votes, Vote, i), votes->len - i);
+
+      g_array_append_val (faces, face);
+    }
+  }
+  g_array_set_size (votes, 0);
+  return faces;
+}
+
+static gboolean
+search_pyramid (Pass *pass, FiRect region, gfloat largest, GError **error)
+{
+  for (pass->finest = TRUE; !pass->coarsest; pass->finest = FALSE) {
+    pass->coarsest = largest * pass->scale <= LARGEST_FACE;
+    pass->bordered = MIN (region.w, region.h) * pass->scale <= LARGEST_FACE;
+    if (!search_level (pass, region, error))
+      return FALSE;
+    /* The last level need be no smaller than shows the largest face well. */
+    pass->scale = MAX (pass->scale / LEVEL_RATIO, MIN (pass->scale / 2, 64 / largest));
+  }
+  return TRUE;
+}
+
+/* Replaces @face with what the network makes of it when it is upright and large in the input. */
+static gboolean
+look_closely (const Pass *search, FiDetection *face, GError **error)
+{
+  g_autoptr (FiRun) run =
+      fi_engine_borrow (search->engine, FI_NET_DETECTOR, CLOSE_SIDE, CLOSE_SIDE, error);
+  Pass pass = { .min_logit = search->min_logit,
+    .votes = search->votes,
+    .scale = CLOSE_FACE / face->rect.w,
+    .finest = TRUE,
+    .coarsest = TRUE };
+
+  if (!run)
+    return FALSE;
+
+  FiAffine to_view =
+      fi_affine_turned_square (fi_rect_centre (face->rect), 1 / pass.scale, face->roll, CLOSE_SIDE);
+  FiRect around = fi_affine_bounds (&to_view, (FiRect){ 0, 0, CLOSE_SIDE, CLOSE_SIDE });
+  FiAffine picture_to_view;
+  g_autoptr (FiPicture) picture =
+      fi_view_extract (search->image, around, MIN (pass.scale, 1), &picture_to_view);
+  FiAffine view_to_picture = fi_affine_invert (&picture_to_view);
+  FiAffine to_picture = fi_affine_chain (&to_view, &view_to_picture);
+
+  fi_picture_warp_floats (picture, &to_picture, &levels, CLOSE_SIDE, fi_run_input (run));
+  fi_run_invoke (run);
+  collect_votes (&pass, run, CLOSE_SIDE, CLOSE_SIDE, &to_view, face->rect);
+
+  g_autoptr (GArray) found = count_votes (pass.votes);
+  if (found->len > 0 &&
+      fi_rect_overlap (g_array_index (found, FiDetection, 0).rect, face->rect) > SAME_FACE_OVERLAP)
+    *face = g_array_index (found, FiDetection, 0);
+  else
+    face->confidence = 0;
+  return TRUE;
+}
+
+static gboolean
+is_listed (const GArray *faces, const FiDetection *face)
+{
+  for (guint i = 0; i < faces->len; i++) {
+    if (fi_rect_overlap (g_array_index (faces, FiDetection, i).rect, face->rect) >
+        SAME_FACE_OVERLAP)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GArray *
 fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
 {
@@ -191,15 +284,16 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
   g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   FiRect region = fi_view_bounds (image);
   gfloat confidence = search->min_confidence > 0 ? search->min_confidence : FI_DETECTOR_CONFIDENCE;
+  gfloat hint = MIN (confidence, HINT_CONFIDENCE);
   gfloat least_size = search->min_face_size * SIZE_TOLERANCE;
-  Pass pass = {
-    .engine = engine,
+  /* A small picture can be searched more finely for nothing. */
+  gfloat scale = MAX (SMALLEST_FACE / search->min_face_size,
+      MIN ((LARGEST_FACE - 1) / MAX (region.w, region.h), 1));
+  Pass pass = { .engine = engine,
     .image = image,
-    .min_logit = logf (confidence / (1 - confidence)),
+    .min_logit = logf (hint / (1 - hint)),
     .votes = votes,
-    .scale = SMALLEST_FACE / search->min_face_size,
-    .finest = TRUE,
-  };
+    .scale = scale };
 
   if (search->region.w > 0 && search->region.h > 0)
     region = fi_rect_intersect (region, search->region);
@@ -209,23 +303,21 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
     return g_steal_pointer (&faces);
   if (search->max_face_size > 0)
     largest = MIN (largest, search->max_face_size);
+  if (!search_pyramid (&pass, region, largest, error))
+    return NULL;
 
-  while (!pass.coarsest) {
-    pass.coarsest = largest * pass.scale <= LARGEST_FACE;
-    if (!search_level (&pass, region, error))
-      return NULL;
-    /* The last level need be no smaller than shows the largest face well. */
-    pass.scale = MAX (pass.scale / LEVEL_RATIO, MIN (pass.scale / 2, 64 / largest));
-    pass.finest = FALSE;
-  }
+  g_autoptr (GArray) candidates = count_votes (votes);
+  guint n_looks_left = pass.n_tiles * MAX_CLOSE_LOOKS_PER_TILE;
+  for (guint i = 0; i < candidates->len; i++) {
+    FiDetection face = g_array_index (candidates, FiDetection, i);
+    gboolean doubtful = face.confidence < SURE_CONFIDENCE || fabsf (face.roll) > SURE_ROLL;
 
-  g_array_sort (votes, by_falling_confidence);
-  for (guint i = 0; i < votes->len; i++) {
-    if (g_array_index (votes, Vote, i).confidence == 0)
-      continue;
-
-    FiDetection face = merge_votes (&g_array_index (votes, Vote, i), votes->len - i);
-    if (face.rect.w >= least_size)
+    if (doubtful && face.rect.w >= least_size * DOUBTFUL_SIZE_TOLERANCE && n_looks_left > 0) {
+      n_looks_left--;
+      if (!look_closely (&pass, &face, error))
+        return NULL;
+    }
+    if (face.confidence >= confidence && face.rect.w >= least_size && !is_listed (faces, &face))
       g_array_append_val (faces, face);
   }
   g_array_sort (faces, from_left_to_right);

@@ -79,9 +79,8 @@ static void
 fit_mesh (FiPortrait *self, FiRun *run, const FiDetection *face)
 {
   gfloat scale = MAX (face->rect.w, face->rect.h) * MESH_MARGIN / MESH_SIDE;
-  gfloat c = scale * cosf (face->roll), s = scale * sinf (face->roll), half = MESH_SIDE / 2.0f;
-  FiPoint centre = fi_rect_centre (face->rect);
-  FiAffine to_picture = { c, -s, centre.x - (c - s) * half, s, c, centre.y - (s + c) * half };
+  FiAffine to_picture =
+      fi_affine_turned_square (fi_rect_centre (face->rect), scale, face->roll, MESH_SIDE);
 
   fi_picture_warp_floats (self->picture, &to_picture, &levels, MESH_SIDE, fi_run_input (run));
   fi_run_invoke (run);

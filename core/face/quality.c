@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MIN_FACE_PIXELS 32
+#define MIN_PRESENCE 0.03f
 #define MAX_YAW 1.05f
 #define MAX_PITCH 0.8f
 
@@ -20,7 +21,7 @@ fi_quality_assess (const FiPortrait *portrait)
   gfloat size = fi_portrait_locate (portrait).rect.w;
   FiQuality quality = { .yaw = tilt (portrait, 234, 454), .pitch = tilt (portrait, 10, 152) };
 
-  if (portrait->presence < 0.001f)
+  if (portrait->presence < MIN_PRESENCE)
     quality.flaw = FI_FLAW_NO_FACE;
   else if (size < MIN_FACE_PIXELS)
     quality.flaw = FI_FLAW_SMALL;

@@ -62,6 +62,14 @@ fi_affine_fit_similarity (const FiPoint *from, const FiPoint *to, guint n_points
   return (FiAffine){ a, -b, t.x - a * f.x + b * f.y, b, a, t.y - b * f.x - a * f.y };
 }
 
+FiAffine
+fi_affine_turned_square (FiPoint centre, gfloat scale, gfloat angle, gfloat side)
+{
+  gfloat c = scale * cosf (angle), s = scale * sinf (angle), half = side / 2;
+
+  return (FiAffine){ c, -s, centre.x - (c - s) * half, s, c, centre.y - (s + c) * half };
+}
+
 gfloat
 fi_affine_scale (const FiAffine *map)
 {

@@ -34,6 +34,10 @@ FiAffine fi_affine_chain (const FiAffine *first, const FiAffine *second);
 /* The turn, scale and shift that takes @from nearest to @to, by least squares. */
 FiAffine fi_affine_fit_similarity (const FiPoint *from, const FiPoint *to, guint n_points);
 
+/* The map that puts the middle of a square of @side on @centre, magnified by @scale and turned
+ * clockwise by @angle radians. */
+FiAffine fi_affine_turned_square (FiPoint centre, gfloat scale, gfloat angle, gfloat side);
+
 /* How much @map magnifies lengths, on average. */
 gfloat fi_affine_scale (const FiAffine *map);
 

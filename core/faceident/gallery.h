@@ -29,6 +29,71 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiGallery, fi_gallery_free)
  * are listed without being decoded. */
 FI_API GPtrArray *fi_gallery_list (FiGallery *self, GError **error);
 
+typedef struct {
+  const gchar *name; /* Whose the photos are. With NULL, their paths say: see FI_FIND_NAMED. */
+  guint face;        /* Which face, from 1 at the left; 0 for the plainly dominant one. */
+  gboolean aligned;  /* Each picture is one face crop, and is not searched. */
+  /* If set, hears of each photo in order, once it is safe on the disk or was refused with
+   * entry->error. @repeated says that the gallery had it already. */
+  void (*report) (const FiEntry *entry, gboolean repeated, gpointer data);
+  gpointer data;
+} FiEnrollParams;
+
+/* Enrols the photos among @entries, from fi_find_photos(), on every core, and fills in their names,
+ * ids and errors. A photo that is refused is no failure. After a failure, such as a full disk, the
+ * photos that were reported are still enrolled. */
+FI_API gboolean fi_gallery_enroll_files (
+    FiGallery *self, GPtrArray *entries, const FiEnrollParams *params, GError **error);
+
+/* Enrols a face in @image as params->name, with @file as a note of where it came from. Returns the
+ * photo's id, or 0. Fails with FI_ERROR_NO_FACE or FI_ERROR_AMBIGUOUS if the picture is refused. */
+FI_API gint64 fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *file,
+    const FiEnrollParams *params, GError **error);
+
+/* Returns the next frame of a video and sets its time, or returns NULL at the end or on failure.
+ * The frame need last only until the next call. */
+typedef const FiImage *(*FiNextFrame) (gpointer video, guint64 *time_ns, GError **error);
+
+/* Enrols a few good frames, unlike each other, of the person whom most of @video is of, as
+ * params->name. Fails as fi_gallery_enroll_image() does if there is no such person. */
+FI_API gboolean fi_gallery_enroll_video (FiGallery *self, FiNextFrame next_frame, gpointer video,
+    const gchar *file, const FiEnrollParams *params, GError **error);
+
+/* Keeps the person's id. Fails with FI_ERROR_NOT_FOUND, or FI_ERROR_NAME if @new_name is taken. */
+FI_API gboolean fi_gallery_rename (
+    FiGallery *self, const gchar *name, const gchar *new_name, GError **error);
+
+/* Erases one of a person's photos or, with 0 for @photo_id, all of them, so that nothing made from
+ * them is left in the file. A person goes with their last photo. Sets @n_erased, unless it is NULL.
+ * Fails with FI_ERROR_NOT_FOUND. */
+FI_API gboolean fi_gallery_remove (
+    FiGallery *self, const gchar *name, gint64 photo_id, guint *n_erased, GError **error);
+
+typedef enum {
+  FI_FINDING_DAMAGE,      /* Part of the file, or a photo in a folder, cannot be used. */
+  FI_FINDING_POOR_PHOTO,  /* The face is small, blurred or turned. */
+  FI_FINDING_ODD_PHOTO,   /* It does not look like the rest of its person. */
+  FI_FINDING_SAME_PERSON, /* Two names look like one person. */
+} FiFindingKind;
+
+typedef struct {
+  FiFindingKind kind;
+  const FiEntry *entry; /* NULL for damage that is not one photo's. */
+  const FiEntry *other; /* For FI_FINDING_SAME_PERSON, the photo under the other name. */
+  const gchar *message;
+} FiFinding;
+
+typedef struct {
+  const gchar *matcher;     /* NULL for the default. */
+  gdouble false_alarm_rate; /* Two names look alike if one would be named as the other at this. */
+  void (*report) (const FiFinding *finding, gpointer data);
+  void (*progress) (guint done, guint total, gpointer data); /* May be NULL. */
+  gpointer data;
+} FiCheckParams;
+
+/* Looks at every photo, on every core. What it finds is no failure. */
+FI_API gboolean fi_gallery_check (FiGallery *self, const FiCheckParams *params, GError **error);
+
 /* The people of a gallery, ready for one matcher, and kept up to date by a thread of the library's
  * own. Rosters of one gallery and matcher share their memory. Any thread may call. */
 typedef struct _FiRoster FiRoster;

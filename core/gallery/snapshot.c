@@ -75,12 +75,6 @@ open_matcher (FiGallery *gallery, const FiSnapshotParams *params, GError **error
   return matcher ? snapshot_new (matcher, trained) : NULL;
 }
 
-static guint8 *
-slot_at (const FiTemplateSlots *slots, guint index)
-{
-  return slots->data + index * slots->matcher->template_bytes;
-}
-
 /* From fingerprints to places in @entries, which it points at. */
 static GHashTable *
 index_entries (const GPtrArray *entries)
@@ -105,7 +99,7 @@ reuse (FiTemplateSlots *slots, const FiSnapshot *earlier)
     const FiEntry **failed = g_hash_table_lookup (skipped, &entry->fingerprint);
 
     if (place) {
-      memcpy (slot_at (slots, i),
+      memcpy (fi_template_slot (slots, i),
           earlier->templates.data + (place - earlier->entries->pdata) * size, size);
       slots->present[i] = TRUE;
     } else if (failed && !entry->error) {
@@ -125,7 +119,7 @@ compute (guint job, guint thread, gpointer data, GError **error)
 
   if (portrait)
     fi_matcher_make_template (
-        load->slots.matcher, engine, portrait, slot_at (&load->slots, index), error);
+        load->slots.matcher, engine, portrait, fi_template_slot (&load->slots, index), error);
   return NULL;
 }
 
@@ -137,9 +131,7 @@ collect (guint job, gpointer result, const GError *error, gpointer data)
   FiEntry *entry = load->slots.entries->pdata[index];
   const FiStoreClass *store = load->gallery->store;
 
-  /* Neither of these says anything about the photo. */
-  if (g_error_matches (error, FI_ERROR, FI_ERROR_MODEL) ||
-      g_error_matches (error, FI_ERROR, FI_ERROR_GALLERY)) {
+  if (fi_error_is_general (error)) {
     load->error = g_error_copy (error);
     return FALSE;
   }
@@ -206,7 +198,7 @@ gather (FiSnapshot *self, FiTemplateSlots *slots)
       *person = (FiIdentity){ .id = entry->person_id, .name = entry->name };
     }
     if (templates->n_templates < i)
-      memcpy (slot_at (slots, templates->n_templates), slot_at (slots, i),
+      memcpy (fi_template_slot (slots, templates->n_templates), fi_template_slot (slots, i),
           self->matcher->template_bytes);
     owners[templates->n_templates++] = templates->n_people - 1;
   }

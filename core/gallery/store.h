@@ -46,6 +46,12 @@ typedef struct {
   gboolean *present;
 } FiTemplateSlots;
 
+static inline guint8 *
+fi_template_slot (const FiTemplateSlots *slots, guint index)
+{
+  return slots->data + index * slots->matcher->template_bytes;
+}
+
 typedef struct {
   /* As fi_gallery_list() and fi_gallery_read_portrait(), but that the latter is still packed. */
   GPtrArray *(*list) (FiGallery *self, GError **error);
@@ -59,6 +65,8 @@ typedef struct {
   /* Keeps the templates in the slots at @indices, made with @trained, if that can be done now. */
   void (*cache_templates) (
       FiGallery *self, const FiTemplateSlots *slots, const GArray *indices, GBytes *trained);
+  /* Appends a sentence to @faults for each fault in what the store holds. */
+  void (*verify) (FiGallery *self, GPtrArray *faults);
 } FiStoreClass;
 
 extern const FiStoreClass fi_folder_store, fi_file_store;
@@ -70,6 +78,18 @@ struct _FiGallery {
   FiEngine *engine;
   struct _FiDatabase *database; /* NULL for a folder. */
 };
+
+/* Whether @error, met while working on one photo, is no fault of that photo's. It may be NULL. */
+static inline gboolean
+fi_error_is_general (const GError *error)
+{
+  return g_error_matches (error, FI_ERROR, FI_ERROR_MODEL) ||
+      g_error_matches (error, FI_ERROR, FI_ERROR_GALLERY) ||
+      g_error_matches (error, FI_ERROR, FI_ERROR_READ_ONLY);
+}
+
+/* Fails with FI_ERROR_READ_ONLY for a folder. */
+gboolean fi_gallery_check_is_file (const FiGallery *self, GError **error);
 
 /* Changes whenever the gallery at @path does, or comes or goes. Far cheaper than opening it. */
 guint64 fi_gallery_fingerprint (const gchar *path);

@@ -1,0 +1,210 @@
+#include "gallery/enroll.h"
+
+#include "face/subject.h"
+#include "gallery/packing.h"
+#include "image/photo.h"
+
+/* Photos share a wait for the disk, up to this many or this long. */
+#define BATCH_PHOTOS 64
+#define BATCH_US (G_USEC_PER_SEC / 4)
+#define CHUNK_BYTES 65536
+#define DIGEST_BYTES 32
+
+gboolean
+fi_enrollment_init (
+    FiEnrollment *self, FiGallery *gallery, const FiEnrollParams *params, GError **error)
+{
+  self->gallery = gallery;
+  self->params = params;
+  return fi_gallery_check_is_file (gallery, error) &&
+      (!params->name || (self->name = fi_name_normalise (params->name, error))) &&
+      (self->engine = fi_gallery_get_engine (gallery, error)) &&
+      (self->matcher = fi_matcher_open (NULL, NULL, error));
+}
+
+void
+fi_enrollment_clear (FiEnrollment *self)
+{
+  g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->matcher, fi_matcher_unref);
+}
+
+FiPortrait *
+fi_enrollment_find_face (const FiEnrollment *self, const FiImage *image, GError **error)
+{
+  if (!fi_view_check (image, error))
+    return NULL;
+  return self->params->aligned ? fi_portrait_new_aligned (self->engine, image, error)
+                               : fi_subject_find (self->engine, image, self->params->face, error);
+}
+
+static GBytes *
+finish_digest (GChecksum *checksum)
+{
+  guint8 digest[DIGEST_BYTES];
+
+  g_checksum_get_digest (checksum, digest, &(gsize){ sizeof digest });
+  return g_bytes_new (digest, sizeof digest);
+}
+
+gboolean
+fi_enrollment_fill (
+    const FiEnrollment *self, const FiPortrait *portrait, FiRecord *record, GError **error)
+{
+  /* From the portrait as it is stored, so that computing it again gives the same template. */
+  g_autoptr (GBytes) packed = fi_portrait_pack (portrait, error);
+  g_autoptr (FiPortrait) stored = packed ? fi_portrait_unpack (packed, error) : NULL;
+  g_autofree gpointer template = g_malloc (self->matcher->template_bytes);
+
+  if (!stored || !fi_matcher_make_template (self->matcher, self->engine, stored, template, error))
+    return FALSE;
+
+  if (!record->digest) {
+    g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+
+    g_checksum_update (checksum, g_bytes_get_data (packed, NULL), g_bytes_get_size (packed));
+    record->digest = finish_digest (checksum);
+  }
+  record->portrait = g_steal_pointer (&packed);
+  record->template = g_bytes_new_take (g_steal_pointer (&template), self->matcher->template_bytes);
+  return TRUE;
+}
+
+gboolean
+fi_enrollment_commit (const FiEnrollment *self, GArray *records, GError **error)
+{
+  if (!fi_file_add (self->gallery, self->matcher, records, error))
+    return FALSE;
+  for (guint i = 0; self->params->report && i < records->len; i++) {
+    const FiRecord *record = &g_array_index (records, FiRecord, i);
+
+    self->params->report (record->entry, record->repeated, self->params->data);
+  }
+  g_array_set_size (records, 0);
+  return TRUE;
+}
+
+gint64
+fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *file,
+    const FiEnrollParams *params, GError **error)
+{
+  g_return_val_if_fail (params->name != NULL, 0);
+
+  g_auto (FiEnrollment) enrollment = { 0 };
+  if (!fi_enrollment_init (&enrollment, self, params, error))
+    return 0;
+
+  FiEntry entry = { .file = (gchar *) (file ? file : ""), .name = enrollment.name };
+  FiRecord record = { .entry = &entry };
+  g_autoptr (FiPortrait) portrait = fi_enrollment_find_face (&enrollment, image, error);
+  if (!portrait || !fi_enrollment_fill (&enrollment, portrait, &record, error))
+    return 0;
+
+  g_autoptr (GArray) records = g_array_append_val (fi_records_new (), record);
+  return fi_enrollment_commit (&enrollment, records, error) ? entry.photo_id : 0;
+}
+
+typedef struct {
+  FiEnrollment enrollment;
+  GPtrArray *entries;
+  GArray *pending; /* Of FiRecord. */
+  gint64 commit_us;
+  GError *error;
+} Batch;
+
+/* Another face of one photo is another thing to enrol. */
+static GBytes *
+digest_file (const gchar *path, const FiEnrollParams *params, GError **error)
+{
+  g_autoptr (GInputStream) stream = fi_photo_open (path, error);
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
+  g_autofree gchar *choice = params->aligned ? g_strdup ("aligned")
+      : params->face > 0                     ? g_strdup_printf ("face %u", params->face)
+                                             : g_strdup ("");
+  gssize size;
+
+  if (!stream)
+    return NULL;
+  while ((size = g_input_stream_read (stream, chunk, CHUNK_BYTES, NULL, error)) > 0)
+    g_checksum_update (checksum, chunk, size);
+  g_checksum_update (checksum, (const guint8 *) choice, -1);
+  return size == 0 ? finish_digest (checksum) : NULL;
+}
+
+static void
+record_free (gpointer record)
+{
+  fi_record_clear (record);
+  g_free (record);
+}
+
+static gpointer
+prepare_file (guint job, guint thread, gpointer data, GError **error)
+{
+  const Batch *batch = data;
+  const FiEnrollment *enrollment = &batch->enrollment;
+  const FiEnrollParams *params = enrollment->params;
+  FiEntry *entry = batch->entries->pdata[job];
+  FiRecord *record = g_new0 (FiRecord, 1);
+
+  *record = (FiRecord){ .entry = entry, .guessed = !enrollment->name };
+  if (enrollment->name) {
+    g_free (entry->name);
+    entry->name = g_strdup (enrollment->name);
+  }
+  if (!entry->error && !entry->name)
+    g_set_error_literal (&entry->error, FI_ERROR, FI_ERROR_NAME, "no name was given");
+  if (entry->error || !(record->digest = digest_file (entry->file, params, error)) ||
+      !fi_file_look_up (enrollment->gallery, record, error) || record->repeated)
+    return record;
+
+  g_autoptr (FiPortrait) portrait =
+      fi_subject_load (enrollment->engine, entry->file, params->face, params->aligned, error);
+  if (portrait)
+    fi_enrollment_fill (enrollment, portrait, record, error);
+  return record;
+}
+
+static gboolean
+collect_file (guint job, gpointer result, const GError *error, gpointer data)
+{
+  Batch *batch = data;
+  FiRecord *record = result;
+
+  if (fi_error_is_general (error)) {
+    batch->error = g_error_copy (error);
+    return FALSE;
+  }
+  if (error)
+    record->entry->error = g_error_copy (error);
+  g_array_append_vals (batch->pending, record, 1);
+  *record = (FiRecord){ 0 };
+
+  if (job + 1 < batch->entries->len && batch->pending->len < BATCH_PHOTOS &&
+      g_get_monotonic_time () < batch->commit_us)
+    return TRUE;
+
+  gboolean stored = fi_enrollment_commit (&batch->enrollment, batch->pending, &batch->error);
+  batch->commit_us = g_get_monotonic_time () + BATCH_US;
+  return stored;
+}
+
+gboolean
+fi_gallery_enroll_files (
+    FiGallery *self, GPtrArray *entries, const FiEnrollParams *params, GError **error)
+{
+  g_autoptr (GArray) pending = fi_records_new ();
+  Batch batch = { .entries = entries, .pending = pending };
+  gboolean done = fi_enrollment_init (&batch.enrollment, self, params, &batch.error) &&
+      fi_jobs_run (&(FiJobs){ .n_jobs = entries->len,
+          .work = prepare_file,
+          .deliver = collect_file,
+          .free_result = record_free,
+          .data = &batch });
+
+  fi_enrollment_clear (&batch.enrollment);
+  if (!done)
+    g_propagate_error (error, batch.error);
+  return done;
+}

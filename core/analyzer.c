@@ -3,13 +3,9 @@
 #include "track/tracker.h"
 
 struct _FiAnalyzer {
-  FiEngine *engine;
-  FiZones *zones;
+  FiWatch watch;
   FiRoster *roster;
-  FiSnapshot *snapshot;
-  FiWatch watch; /* The settings, and pointers to the above. */
   FiTracker *tracker;
-  FiReport *report;
 };
 
 static gboolean
@@ -41,8 +37,8 @@ fi_analyzer_configure (FiAnalyzer *self, const FiAnalyzerParams *params, GError 
       params->top != watch->lookout.top)
     fi_tracker_reconsider (self->tracker);
 
-  g_clear_pointer (&self->zones, fi_zones_free);
-  watch->zones = self->zones = zones;
+  g_clear_pointer (&watch->zones, fi_zones_free);
+  watch->zones = zones;
   watch->lookout.false_alarm_rate = params->false_alarm_rate;
   watch->lookout.top = params->top;
   watch->min_face_size = params->min_face_size;
@@ -56,25 +52,27 @@ fi_analyzer_new (const FiAnalyzerParams *params, GError **error)
 {
   g_autoptr (FiAnalyzer) self = g_new0 (FiAnalyzer, 1);
 
-  self->tracker = fi_tracker_new ();
-  self->report = fi_report_new ();
+  self->tracker = fi_tracker_new (&self->watch);
+  self->watch.report = fi_report_new ();
   if (!fi_analyzer_configure (self, params, error))
     return NULL;
 
-  self->engine = fi_engine_new (params->model_dir, params->n_threads, error);
-  self->watch.lookout.engine = self->engine;
-  return self->engine ? g_steal_pointer (&self) : NULL;
+  self->watch.lookout.engine = fi_engine_new (params->model_dir, params->n_threads, error);
+  return self->watch.lookout.engine ? g_steal_pointer (&self) : NULL;
 }
 
 void
 fi_analyzer_free (FiAnalyzer *self)
 {
-  fi_report_free (self->report);
+  FiLookout *lookout = &self->watch.lookout;
+
   fi_tracker_free (self->tracker);
-  g_clear_pointer (&self->snapshot, fi_snapshot_unref);
+  fi_report_free (self->watch.report);
+  g_clear_pointer (&self->watch.zones, fi_zones_free);
   g_clear_pointer (&self->roster, fi_roster_unref);
-  g_clear_pointer (&self->zones, fi_zones_free);
-  g_clear_pointer (&self->engine, fi_engine_free);
+  g_clear_pointer (&lookout->snapshot, fi_snapshot_unref);
+  g_clear_pointer (&lookout->spare, fi_matcher_unref);
+  g_clear_pointer (&lookout->engine, fi_engine_free);
   g_free (self);
 }
 
@@ -90,56 +88,52 @@ fi_analyzer_set_roster (FiAnalyzer *self, FiRoster *roster)
 static void
 begin_picture (FiAnalyzer *self)
 {
-  g_autoptr (FiSnapshot) former = self->snapshot;
+  FiLookout *lookout = &self->watch.lookout;
+  g_autoptr (FiSnapshot) former = lookout->snapshot;
 
-  self->snapshot = self->roster ? fi_roster_get_snapshot (self->roster) : NULL;
-  self->watch.lookout.snapshot = self->snapshot;
-  if (self->snapshot != former)
+  lookout->snapshot = self->roster ? fi_roster_get_snapshot (self->roster) : NULL;
+  if (lookout->snapshot != former)
     fi_tracker_reconsider (self->tracker);
-  fi_report_begin (self->report, self->watch.lookout.top);
+  fi_report_begin (self->watch.report, lookout->top);
 }
 
-/* Takes @portrait, and fails if that is NULL. */
-static gboolean
-name_still_face (FiAnalyzer *self, FiSighting sighting, FiPortrait *portrait, GError **error)
+static const FiResult *
+finish_picture (FiAnalyzer *self, gboolean analysed, GError **error)
 {
-  g_autoptr (FiPortrait) owned = portrait;
-
-  if (!owned)
-    return FALSE;
-
-  FiQuality quality = fi_quality_assess (owned);
-  g_autoptr (FiLook) look =
-      fi_look_new (&self->watch.lookout, owned, &quality, sighting.rect, error);
-  if (!look)
-    return FALSE;
-
-  sighting.look = look;
-  sighting.status = look->status;
-  fi_report_add_face (self->report, &sighting);
-  return TRUE;
+  if (!self->watch.lookout.error)
+    return fi_report_finish (self->watch.report, analysed);
+  g_propagate_error (error, g_steal_pointer (&self->watch.lookout.error));
+  return NULL;
 }
 
-static gboolean
-search_still (FiAnalyzer *self, const FiImage *image, GError **error)
+/* With NULL for @face, the picture is a face crop. */
+static void
+add_still_face (FiWatch *watch, const FiImage *image, const FiDetection *face, gboolean matched)
 {
-  FiSearch search = { .min_face_size = self->watch.min_face_size };
-  g_autoptr (GArray) faces = fi_detect_faces (self->engine, image, &search, error);
+  FiSighting sighting = fi_sighting_at (image, face ? face->rect : fi_view_bounds (image));
+  g_autoptr (FiCloseup) closeup = matched ? fi_closeup_new (&watch->lookout, image, face) : NULL;
+
+  if (closeup) {
+    sighting.look = fi_closeup_look (closeup, &watch->lookout);
+    sighting.status = sighting.look->status;
+  }
+  fi_report_add_face (watch->report, &sighting);
+}
+
+static void
+search_still (FiWatch *watch, const FiImage *image)
+{
+  FiSearch search = { .min_face_size = watch->min_face_size };
+  g_autoptr (GArray) faces =
+      fi_detect_faces (watch->lookout.engine, image, &search, fi_lookout_error (&watch->lookout));
   guint n_faces = 0;
 
   for (guint i = 0; faces && i < faces->len; i++) {
     const FiDetection *face = &g_array_index (faces, FiDetection, i);
-    FiSighting sighting = fi_sighting_at (image, face->rect);
 
-    if (!fi_zones_contain (self->zones, fi_view_bounds (image), fi_rect_centre (face->rect)))
-      continue;
-    if (++n_faces > FI_MAX_MATCHED_FACES)
-      fi_report_add_face (self->report, &sighting);
-    else if (!name_still_face (
-                 self, sighting, fi_portrait_new (self->engine, image, face, error), error))
-      return FALSE;
+    if (fi_zones_contain (watch->zones, fi_view_bounds (image), fi_rect_centre (face->rect)))
+      add_still_face (watch, image, face, n_faces++ < FI_MAX_MATCHED_FACES);
   }
-  return faces != NULL;
 }
 
 const FiResult *
@@ -149,10 +143,11 @@ fi_analyzer_analyse_still (FiAnalyzer *self, const FiImage *image, gboolean alig
     return NULL;
 
   begin_picture (self);
-  gboolean done = aligned ? name_still_face (self, fi_sighting_at (image, fi_view_bounds (image)),
-                                fi_portrait_new_aligned (self->engine, image, error), error)
-                          : search_still (self, image, error);
-  return done ? fi_report_finish (self->report, TRUE) : NULL;
+  if (aligned)
+    add_still_face (&self->watch, image, NULL, TRUE);
+  else
+    search_still (&self->watch, image);
+  return finish_picture (self, TRUE, error);
 }
 
 const FiResult *
@@ -169,13 +164,13 @@ fi_analyzer_analyse_frame (FiAnalyzer *self, const FiFrame *frame, GError **erro
     return NULL;
 
   begin_picture (self);
-  return fi_tracker_update (self->tracker, &self->watch, frame, self->report, error);
+  return finish_picture (self, fi_tracker_update (self->tracker, frame), error);
 }
 
 const FiResult *
 fi_analyzer_end_tracks (FiAnalyzer *self)
 {
-  fi_report_begin (self->report, self->watch.lookout.top);
-  fi_tracker_end (self->tracker, self->report);
-  return fi_report_finish (self->report, FALSE);
+  fi_report_begin (self->watch.report, self->watch.lookout.top);
+  fi_tracker_end (self->tracker);
+  return fi_report_finish (self->watch.report, FALSE);
 }

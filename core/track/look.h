@@ -6,15 +6,26 @@
 
 G_BEGIN_DECLS
 
-/* What looking needs. It owns nothing. */
+/* What looking needs. */
 typedef struct {
   FiEngine *engine;
-  const FiSnapshot *snapshot; /* NULL when there is nobody to name. */
+  FiSnapshot *snapshot; /* NULL without a gallery. */
+  FiMatcher *spare;     /* Tells faces apart without a gallery; opened when first needed. */
   gdouble false_alarm_rate;
   guint top;
+  /* The first failure of a network. The work goes on as if nothing had been seen, and whoever
+   * started it takes this at the end. */
+  GError *error;
 } FiLookout;
 
-/* It keeps no pointer into the gallery, and never changes. */
+/* For a call that can fail. */
+static inline GError **
+fi_lookout_error (FiLookout *self)
+{
+  return self->error ? NULL : &self->error;
+}
+
+/* What the gallery makes of a face. It keeps no pointer into the gallery, and never changes. */
 typedef struct {
   FiStatus status;        /* On this look alone. If known, the person is candidates[0]. */
   gdouble score, visible; /* NAN if there was nobody to compare with. */
@@ -23,11 +34,33 @@ typedef struct {
   FiCandidate candidates[]; /* The best first: the lookout's top, and at least two. */
 } FiLook;
 
-/* Matches the face at @rect, of which @portrait was cut. */
-FiLook *fi_look_new (const FiLookout *lookout, const FiPortrait *portrait, const FiQuality *quality,
-    FiRect rect, GError **error);
 FiLook *fi_look_ref (FiLook *self);
 void fi_look_unref (FiLook *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiLook, fi_look_unref)
+
+/* A face cut from its picture. The costly steps are taken when first needed, and only once. */
+typedef struct {
+  FiDetection face;
+  FiPortrait *portrait;
+  FiQuality quality;
+
+  FiLook *look;
+  FiMatcher *matcher; /* That made these two: */
+  gpointer probe, template;
+} FiCloseup;
+
+/* With NULL for @face, all of @image is a face crop. Returns NULL on failure. */
+FiCloseup *fi_closeup_new (FiLookout *lookout, const FiImage *image, const FiDetection *face);
+FiCloseup *fi_closeup_ref (FiCloseup *self);
+void fi_closeup_unref (FiCloseup *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCloseup, fi_closeup_unref)
+
+/* Matches the face against the gallery. @self owns the result, and gives it again until
+ * fi_closeup_forget_look(). */
+FiLook *fi_closeup_look (FiCloseup *self, FiLookout *lookout);
+void fi_closeup_forget_look (FiCloseup *self);
+
+/* -log10 of the share of strangers who are as like @earlier as @self is. */
+gdouble fi_closeup_compare (FiCloseup *self, FiCloseup *earlier, FiLookout *lookout);
 
 G_END_DECLS

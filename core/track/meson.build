@@ -1,1 +1,2 @@
-core_sources += files('look.c', 'report.c', 'tracker.c', 'zones.c')
+core_sources += files('changes.c', 'clock.c', 'cover.c', 'evidence.c', 'identification.c', 'look.c',
+  'patch.c', 'path.c', 'report.c', 'search.c', 'strays.c', 'track.c', 'tracker.c', 'zones.c')

@@ -1,154 +1,377 @@
+/* A track keeps its face for as long as the picture of it runs on unbroken from frame to frame.
+ * Every other face is a stray, which must be recognised to take up a track, or else starts one. */
 #include "track/tracker.h"
 
-#define MAX_MISSES 30
-#define FRAMES_BETWEEN_LOOKS 6
+#include "track/cover.h"
+#include "track/search.h"
+#include "track/strays.h"
 
-typedef struct {
-  FiSighting sighting;
-  gchar *visit;
-  guint64 seen_ns;
-  guint n_frames, n_misses;
-  FiPicture *portrait;
-} Track;
+#define MAX_ABSENCE FI_MILLISECONDS (1500)
+#define MAX_MISSES_SOUGHT 6 /* Then a missing face is left to the patrol. */
+#define MAX_UNCONFIRMED FI_MILLISECONDS (1000)
+
+#define OWN_FACE_OVERLAP 0.5f
+#define SAME_FACE_OVERLAP 0.35f
+#define CROWDED_OVERLAP 0.1f
+/* Of the least size. It is below the detector's own, so that a face at the limit does not flicker.
+ */
+#define KEPT_SIZE 0.7f
 
 struct _FiTracker {
-  GPtrArray *tracks;
+  FiWatch *watch;
+  FiClock clock;
+  FiRect view;
+  GPtrArray *tracks; /* The oldest first. */
   guint64 last_id;
+  gboolean outdated;
+  FiPatrol patrol;
+  FiCovers *covers;
 };
 
-static void
-track_free (gpointer data)
-{
-  Track *track = data;
-
-  g_clear_pointer (&track->sighting.look, fi_look_unref);
-  g_free (track->portrait);
-  g_free (track->visit);
-  g_free (track);
-}
+/* The faces of one frame, as they are shared out. */
+typedef struct {
+  const FiMoment *moment;
+  GArray *strays; /* Of FiFind. */
+  GArray *taken;  /* Of FiRect. */
+} Faces;
 
 FiTracker *
-fi_tracker_new (void)
+fi_tracker_new (FiWatch *watch)
 {
   FiTracker *self = g_new0 (FiTracker, 1);
 
-  self->tracks = g_ptr_array_new_with_free_func (track_free);
+  self->watch = watch;
+  self->clock = (FiClock) FI_CLOCK_INIT;
+  self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fi_track_free);
+  self->covers = fi_covers_new (&self->last_id);
   return self;
 }
 
 void
 fi_tracker_free (FiTracker *self)
 {
+  fi_covers_free (self->covers);
+  fi_patrol_clear (&self->patrol);
   g_ptr_array_unref (self->tracks);
   g_free (self);
 }
 
 static void
-end_track (FiTracker *self, guint index, FiReport *report)
+end_track (FiTracker *self, guint index)
 {
-  Track *track = self->tracks->pdata[index];
-
-  fi_report_add_event (report, FI_EVENT_LEFT, track->visit, track->seen_ns, &track->sighting,
-      g_steal_pointer (&track->portrait));
+  fi_track_report_left (self->tracks->pdata[index], self->watch->report);
   g_ptr_array_remove_index (self->tracks, index);
 }
 
-static Track *
-find_track (FiTracker *self, FiRect rect)
+void
+fi_tracker_end (FiTracker *self)
 {
-  for (guint i = 0; i < self->tracks->len; i++) {
-    Track *track = self->tracks->pdata[i];
-
-    if (track->n_misses > 0 && fi_rect_overlap (track->sighting.rect, rect) > 0.3f)
-      return track;
-  }
-
-  Track *track = g_new0 (Track, 1);
-  track->visit = g_uuid_string_random ();
-  track->sighting.track = ++self->last_id;
-  g_ptr_array_add (self->tracks, track);
-  return track;
-}
-
-static gboolean
-see (FiTracker *self, const FiWatch *watch, const FiFrame *frame, const FiDetection *face,
-    gint given, FiReport *report, GError **error)
-{
-  Track *track = find_track (self, face->rect);
-  FiSighting *sighting = &track->sighting;
-  gboolean was_known = sighting->status == FI_STATUS_KNOWN;
-
-  sighting->rect = face->rect;
-  sighting->box = fi_view_rect_to_box (&frame->image, face->rect);
-  sighting->to_stored = fi_view_to_stored (&frame->image);
-  sighting->given = given;
-  track->seen_ns = frame->time_ns;
-  track->n_misses = 0;
-  if (!was_known && track->n_frames % FRAMES_BETWEEN_LOOKS == 0) {
-    g_autoptr (FiPortrait) portrait =
-        fi_portrait_new (watch->lookout.engine, &frame->image, face, error);
-    if (!portrait)
-      return FALSE;
-
-    FiQuality quality = fi_quality_assess (portrait);
-    FiLook *look = fi_look_new (&watch->lookout, portrait, &quality, face->rect, error);
-    if (!look)
-      return FALSE;
-    g_clear_pointer (&sighting->look, fi_look_unref);
-    sighting->look = look;
-    sighting->status = look->status;
-    g_free (track->portrait);
-    track->portrait = fi_picture_copy (portrait->picture);
-  }
-  if (track->n_frames++ == 0)
-    fi_report_add_event (report, FI_EVENT_APPEARED, track->visit, frame->time_ns, sighting, NULL);
-  if (!was_known && sighting->status == FI_STATUS_KNOWN)
-    fi_report_add_event (report, FI_EVENT_IDENTIFIED, track->visit, frame->time_ns, sighting, NULL);
-  fi_report_add_face (report, sighting);
-  return TRUE;
-}
-
-const FiResult *
-fi_tracker_update (
-    FiTracker *self, const FiWatch *watch, const FiFrame *frame, FiReport *report, GError **error)
-{
-  FiSearch search = { .min_face_size =
-                          watch->thorough ? FI_THOROUGH_FACE_SIZE : watch->min_face_size };
-  g_autoptr (GArray) faces = frame->has_boxes
-      ? g_array_new (FALSE, FALSE, sizeof (FiDetection))
-      : fi_detect_faces (watch->lookout.engine, &frame->image, &search, error);
-
-  if (!faces)
-    return NULL;
-  for (guint i = 0; frame->has_boxes && i < frame->n_boxes; i++) {
-    FiDetection face = { .rect = fi_view_box_to_rect (&frame->image, frame->boxes[i]) };
-
-    g_array_append_val (faces, face);
-  }
-  for (guint i = self->tracks->len; i-- > 0;) {
-    if (((Track *) self->tracks->pdata[i])->n_misses++ > MAX_MISSES)
-      end_track (self, i, report);
-  }
-  for (guint i = 0; i < faces->len; i++) {
-    const FiDetection *face = &g_array_index (faces, FiDetection, i);
-
-    if ((watch->thorough ||
-            fi_zones_contain (
-                watch->zones, fi_view_bounds (&frame->image), fi_rect_centre (face->rect))) &&
-        !see (self, watch, frame, face, frame->has_boxes ? (gint) i : -1, report, error))
-      return NULL;
-  }
-  return fi_report_finish (report, TRUE);
+  while (self->tracks->len > 0)
+    end_track (self, 0);
+  fi_covers_clear (self->covers);
+  fi_patrol_clear (&self->patrol);
+  self->clock = (FiClock) FI_CLOCK_INIT;
 }
 
 void
 fi_tracker_reconsider (FiTracker *self)
 {
+  self->outdated = TRUE;
 }
 
-void
-fi_tracker_end (FiTracker *self, FiReport *report)
+static void
+reconsider_tracks (FiTracker *self)
 {
-  while (self->tracks->len > 0)
-    end_track (self, 0, report);
+  for (guint i = self->tracks->len; i-- > 0;) {
+    FiTrack *track = self->tracks->pdata[i];
+
+    if (!fi_identification_reconsider (&track->who, &self->watch->lookout)) {
+      end_track (self, i);
+      fi_patrol_clear (&self->patrol);
+    } else if (track->who.status != FI_STATUS_KNOWN) {
+      track->looked_ns = 0;
+    }
+  }
+  self->outdated = FALSE;
+}
+
+static void
+adopt_view (FiTracker *self, FiRect view)
+{
+  if (view.w == self->view.w && view.h == self->view.h)
+    return;
+  for (guint i = 0; i < self->tracks->len; i++)
+    fi_path_rescale (&((FiTrack *) self->tracks->pdata[i])->path, self->view, view);
+  fi_covers_rescale (self->covers, self->view, view);
+  fi_patrol_clear (&self->patrol);
+  self->view = view;
+}
+
+/* Whether a face at @rect is in the picture, in the zones and large enough. */
+static gboolean
+counts (const FiMoment *moment, FiRect rect)
+{
+  const FiWatch *watch = moment->watch;
+  FiBox box = fi_view_rect_to_box (moment->image, rect);
+
+  return box.w > 0 && box.h > 0 &&
+      fi_zones_contain (watch->zones, moment->view, fi_rect_centre (rect)) &&
+      (moment->frame->has_boxes || rect.w >= watch->min_face_size * KEPT_SIZE);
+}
+
+static gboolean
+is_taken (const Faces *faces, FiRect rect)
+{
+  for (guint i = 0; i < faces->taken->len; i++) {
+    if (fi_rect_overlap (rect, g_array_index (faces->taken, FiRect, i)) > SAME_FACE_OVERLAP)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The stray that overlaps @rect most, and by more than @least_overlap; or -1. */
+static gint
+find_stray (const Faces *faces, FiRect rect, gfloat least_overlap)
+{
+  gint best = -1;
+
+  for (guint i = 0; i < faces->strays->len; i++) {
+    gfloat overlap = fi_rect_overlap (rect, g_array_index (faces->strays, FiFind, i).face.rect);
+
+    if (overlap > least_overlap) {
+      least_overlap = overlap;
+      best = i;
+    }
+  }
+  return best;
+}
+
+static gboolean
+is_found (const Faces *faces, FiRect rect)
+{
+  return is_taken (faces, rect) || find_stray (faces, rect, SAME_FACE_OVERLAP) >= 0;
+}
+
+/* Adds the face that is @expected to the strays, if it is there and has not been found yet. */
+static void
+seek (Faces *faces, FiRect expected)
+{
+  const FiMoment *moment = faces->moment;
+  FiFind find = { .given = -1 };
+
+  if (moment->hurried || moment->frame->has_boxes || is_found (faces, expected) ||
+      !counts (moment, expected))
+    return;
+  if (fi_search_around (moment, expected, &find.face) && counts (moment, find.face.rect) &&
+      !is_found (faces, find.face.rect))
+    g_array_append_val (faces->strays, find);
+}
+
+/* Gives a track whose trail is unbroken its own face. */
+static void
+continue_track (Faces *faces, FiTrack *track)
+{
+  const FiMoment *moment = faces->moment;
+
+  if (!fi_track_is_settled (track, moment))
+    seek (faces, track->expected);
+
+  gint own = find_stray (faces, track->expected, OWN_FACE_OVERLAP);
+  if (own >= 0) {
+    fi_track_fix (track, moment, &g_array_index (faces->strays, FiFind, own));
+    g_array_remove_index (faces->strays, own);
+  } else if (moment->frame->has_boxes || is_found (faces, track->expected) ||
+      !counts (moment, track->expected) || !fi_track_carry (track, moment)) {
+    track->trail = FI_TRAIL_BROKEN;
+    return;
+  }
+  g_array_append_val (faces->taken, track->path.rect);
+}
+
+static gboolean
+is_crowded (const FiTracker *self, const FiTrack *track)
+{
+  for (guint i = 0; i < self->tracks->len; i++) {
+    const FiTrack *other = self->tracks->pdata[i];
+
+    if (other != track && other->trail != FI_TRAIL_COLD &&
+        fi_rect_overlap (track->expected, other->expected) > CROWDED_OVERLAP)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gint
+by_falling_correlation (gconstpointer a, gconstpointer b)
+{
+  gfloat first = (*(FiTrack *const *) a)->correlation,
+         second = (*(FiTrack *const *) b)->correlation;
+
+  return (first < second) - (first > second);
+}
+
+/* Where two tracks meet, the one in front has changed least, and chooses first. */
+static void
+follow_tracks (FiTracker *self, Faces *faces)
+{
+  g_autoptr (GPtrArray) order = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->tracks->len; i++) {
+    fi_track_follow (self->tracks->pdata[i], faces->moment);
+    g_ptr_array_add (order, self->tracks->pdata[i]);
+  }
+  g_ptr_array_sort (order, by_falling_correlation);
+
+  for (guint i = 0; i < order->len; i++) {
+    FiTrack *track = order->pdata[i];
+
+    if (track->trail == FI_TRAIL_MOVING && is_crowded (self, track))
+      track->trail = FI_TRAIL_BROKEN;
+    if (track->trail > FI_TRAIL_BROKEN)
+      continue_track (faces, track);
+  }
+}
+
+/* Looks at a track that has run on. A face can turn into another without a break, as in a dissolve
+ * or when someone steps in front, and is then sent back to the strays. */
+static void
+check_track (Faces *faces, FiTrack *track)
+{
+  const FiMoment *moment = faces->moment;
+  FiLookout *lookout = &moment->watch->lookout;
+  FiFind find = { track->fix, track->given };
+
+  find.face.rect = track->path.rect;
+
+  g_autoptr (FiCloseup) closeup = fi_closeup_new (lookout, moment->image, &find.face);
+  if (!closeup)
+    return;
+  if (track->who.status != FI_STATUS_KNOWN) {
+    fi_track_look (track, moment, closeup);
+    return;
+  }
+
+  FiLikeness likeness = fi_identification_compare (&track->who, closeup, lookout);
+  if (likeness == FI_LIKENESS_SAME || closeup->quality.flaw != FI_FLAW_NONE)
+    track->doubted_ns = 0;
+  else if (track->doubted_ns == 0)
+    track->doubted_ns = moment->clock->now_ns;
+
+  if (likeness != FI_LIKENESS_OTHER &&
+      (track->doubted_ns == 0 ||
+          fi_clock_since (moment->clock, track->doubted_ns) < MAX_UNCONFIRMED)) {
+    fi_track_look (track, moment, closeup);
+    return;
+  }
+  track->trail = FI_TRAIL_BROKEN;
+  track->path.seen_ns -= moment->clock->step_ns;
+  g_array_append_val (faces->strays, find);
+}
+
+/* Returns how many more faces may be matched in this frame. */
+static guint
+check_tracks (FiTracker *self, Faces *faces)
+{
+  guint room = FI_MAX_MATCHED_FACES;
+
+  for (guint i = 0; i < self->tracks->len && room > 0; i++) {
+    FiTrack *track = self->tracks->pdata[i];
+
+    if (!fi_track_is_present (track, faces->moment))
+      continue;
+    if (fi_track_needs_look (track, faces->moment))
+      check_track (faces, track);
+    room -= fi_track_is_present (track, faces->moment);
+  }
+  return room;
+}
+
+/* Seeks the faces that went missing just now, and then those that have come. */
+static void
+gather_strays (FiTracker *self, Faces *faces)
+{
+  const FiMoment *moment = faces->moment;
+  gboolean lost_one = FALSE;
+
+  for (guint i = 0; i < self->tracks->len; i++) {
+    FiTrack *track = self->tracks->pdata[i];
+
+    if (!fi_track_is_present (track, moment) && track->n_misses < MAX_MISSES_SOUGHT) {
+      seek (faces, track->expected);
+      lost_one |= track->trail == FI_TRAIL_BROKEN && !is_found (faces, track->expected);
+    }
+  }
+  if (moment->frame->has_boxes || moment->watch->every_frame || moment->watch->thorough)
+    return;
+
+  g_autoptr (GArray) hints = fi_patrol_search (&self->patrol, moment, lost_one);
+  for (guint i = 0; i < hints->len; i++)
+    seek (faces, g_array_index (hints, FiDetection, i).rect);
+}
+
+static void
+end_absent_tracks (FiTracker *self, const FiMoment *moment)
+{
+  for (guint i = 0; i < self->tracks->len;) {
+    FiTrack *track = self->tracks->pdata[i];
+
+    track->n_misses = fi_track_is_present (track, moment) ? 0 : track->n_misses + 1;
+    if (track->replaced || fi_clock_since (moment->clock, track->path.seen_ns) > MAX_ABSENCE)
+      end_track (self, i);
+    else
+      i++;
+  }
+}
+
+/* Adds the tracks that are present to the report, and the place of each to @reported. */
+static void
+report_tracks (FiTracker *self, const FiMoment *moment, GArray *reported)
+{
+  for (guint i = 0; i < self->tracks->len; i++) {
+    FiTrack *track = self->tracks->pdata[i];
+
+    if (fi_track_is_present (track, moment)) {
+      fi_track_report (track, moment);
+      g_array_append_val (reported, track->path.rect);
+    }
+  }
+}
+
+gboolean
+fi_tracker_update (FiTracker *self, const FiFrame *frame)
+{
+  if (!fi_clock_advance (&self->clock, frame->time_ns)) {
+    fi_tracker_end (self);
+    fi_clock_advance (&self->clock, frame->time_ns);
+  }
+  if (self->outdated)
+    reconsider_tracks (self);
+  adopt_view (self, fi_view_bounds (&frame->image));
+
+  FiMoment moment = { self->watch, frame, &frame->image, self->view, &self->clock,
+    .hurried = !fi_clock_allows_work (&self->clock, frame->late) };
+  g_autoptr (GArray) finds = fi_search_frame (&moment);
+  g_autoptr (GArray) strays = g_array_new (FALSE, FALSE, sizeof (FiFind));
+  g_autoptr (GArray) taken = g_array_new (FALSE, FALSE, sizeof (FiRect));
+  Faces faces = { &moment, strays, taken };
+
+  for (guint i = 0; i < finds->len; i++) {
+    if (counts (&moment, g_array_index (finds, FiFind, i).face.rect))
+      g_array_append_val (strays, g_array_index (finds, FiFind, i));
+  }
+  follow_tracks (self, &faces);
+  if (!moment.hurried) {
+    guint room = check_tracks (self, &faces);
+
+    gather_strays (self, &faces);
+    fi_strays_settle (strays, self->tracks, &moment, room, &self->last_id);
+    end_absent_tracks (self, &moment);
+  }
+
+  report_tracks (self, &moment, g_array_set_size (taken, 0));
+  if (self->watch->thorough)
+    fi_covers_update (self->covers, &moment, finds, taken);
+  else
+    fi_covers_clear (self->covers);
+  return !moment.hurried;
 }

@@ -1,0 +1,153 @@
+#include "track/identification.h"
+
+#include <math.h>
+
+#include "track/clock.h"
+
+/* Looks closer together than this show the same thing twice. */
+#define LEAST_LOOK_SPACING FI_MILLISECONDS (60)
+
+/* Scores of one face against another from the same camera, where light and lens make strangers
+ * more alike than they are in photos. */
+#define SAME_SCORE 5.0
+#define OTHER_SCORE 3.0
+
+static gboolean
+is_clear (const FiCloseup *closeup)
+{
+  return closeup->quality.flaw == FI_FLAW_NONE;
+}
+
+/* Both the detector and the mesh are less sure of a face that is partly covered. */
+static gfloat
+merit (const FiCloseup *closeup)
+{
+  return is_clear (closeup) +
+      closeup->quality.merit * closeup->face.confidence * closeup->portrait->presence;
+}
+
+static gboolean
+names_same_person (const FiLook *known, const FiLook *look)
+{
+  return look->status == FI_STATUS_KNOWN && look->candidates[0].id == known->candidates[0].id &&
+      g_str_equal (look->candidates[0].name, known->candidates[0].name);
+}
+
+static void
+set_look (FiIdentification *self, FiLook *look, FiStatus status)
+{
+  G_GNUC_UNUSED g_autoptr (FiLook) former = self->look;
+
+  self->look = fi_look_ref (look);
+  self->status = status;
+}
+
+/* A look that would name a photo may not be enough for a track. */
+static void
+set_nameless_look (FiIdentification *self, FiLook *look)
+{
+  set_look (self, look, look->status == FI_STATUS_KNOWN ? FI_STATUS_UNCERTAIN : look->status);
+}
+
+static void
+set_best (FiIdentification *self, FiCloseup *closeup)
+{
+  G_GNUC_UNUSED g_autoptr (FiCloseup) former = self->best;
+
+  self->best = fi_closeup_ref (closeup);
+}
+
+void
+fi_identification_clear (FiIdentification *self)
+{
+  g_clear_pointer (&self->look, fi_look_unref);
+  g_clear_pointer (&self->best, fi_closeup_unref);
+}
+
+static void
+add_to_known (FiIdentification *self, FiCloseup *closeup, FiLookout *lookout)
+{
+  FiLook *look = fi_closeup_look (closeup, lookout);
+
+  if (!names_same_person (self->look, look))
+    return;
+  set_look (self, look, FI_STATUS_KNOWN);
+  if (look->score > fi_closeup_look (self->best, lookout)->score)
+    set_best (self, closeup);
+}
+
+static gboolean
+earns_name (FiIdentification *self, const FiLook *look, const FiLookout *lookout, gint64 now_ns)
+{
+  if (look->n_candidates == 0 || now_ns - self->counted_ns < LEAST_LOOK_SPACING)
+    return FALSE;
+  self->counted_ns = now_ns;
+  return fi_evidence_add (&self->evidence, g_str_hash (look->candidates[0].name), look->score,
+             lookout->false_alarm_rate) &&
+      look->status == FI_STATUS_KNOWN;
+}
+
+void
+fi_identification_add (
+    FiIdentification *self, FiCloseup *closeup, FiLookout *lookout, gint64 now_ns)
+{
+  if (self->status == FI_STATUS_KNOWN) {
+    add_to_known (self, closeup, lookout);
+    return;
+  }
+
+  /* A flawed face cannot be named, so it spends none of the rate, and need not even be matched. */
+  if (is_clear (closeup) || !self->look) {
+    FiLook *look = fi_closeup_look (closeup, lookout);
+
+    if (is_clear (closeup) && earns_name (self, look, lookout, now_ns))
+      set_look (self, look, FI_STATUS_KNOWN);
+    else
+      set_nameless_look (self, look);
+  }
+  if (!self->best || self->status == FI_STATUS_KNOWN || merit (closeup) > merit (self->best))
+    set_best (self, closeup);
+}
+
+FiLikeness
+fi_identification_compare (const FiIdentification *self, FiCloseup *closeup, FiLookout *lookout)
+{
+  gboolean named_otherwise = FALSE;
+
+  if (!self->best)
+    return FI_LIKENESS_UNSURE;
+  if (self->status == FI_STATUS_KNOWN) {
+    const FiLook *look = fi_closeup_look (closeup, lookout);
+
+    if (names_same_person (self->look, look))
+      return FI_LIKENESS_SAME;
+    named_otherwise = look->status == FI_STATUS_KNOWN;
+  }
+
+  gdouble score = fi_closeup_compare (closeup, self->best, lookout);
+  if (named_otherwise)
+    return FI_LIKENESS_OTHER;
+  if (score >= MAX (SAME_SCORE, -log10 (lookout->false_alarm_rate)))
+    return FI_LIKENESS_SAME;
+  return score < OTHER_SCORE && is_clear (closeup) && is_clear (self->best) ? FI_LIKENESS_OTHER
+                                                                            : FI_LIKENESS_UNSURE;
+}
+
+gboolean
+fi_identification_reconsider (FiIdentification *self, FiLookout *lookout)
+{
+  if (!self->best)
+    return TRUE;
+  fi_closeup_forget_look (self->best);
+
+  FiLook *look = fi_closeup_look (self->best, lookout);
+  if (self->status != FI_STATUS_KNOWN) {
+    self->evidence.weight = 0;
+    set_nameless_look (self, look);
+  } else if (names_same_person (self->look, look)) {
+    set_look (self, look, FI_STATUS_KNOWN);
+  } else {
+    return FALSE;
+  }
+  return TRUE;
+}

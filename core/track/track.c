@@ -1,0 +1,180 @@
+#include "track/track.h"
+
+/* Correlations of patches. Across cuts between different people in one place and light, the whole
+ * came to 0.90 at most, and the best parts to 0.96. */
+#define STEADY_WHOLE 0.975f
+#define MOVING_WHOLE 0.94f
+#define MOVING_PART 0.975f
+#define GUIDING_WHOLE 0.6f /* Below this, the place found means nothing. */
+#define ALTERED_WHOLE 0.9f
+
+#define MAX_UNWATCHED FI_MILLISECONDS (500) /* Between frames; anything may happen in more. */
+#define FIX_SPACING FI_MILLISECONDS (700)
+#define MAX_CARRY_MOVING FI_MILLISECONDS (500)
+#define MAX_CARRY_STEADY FI_MILLISECONDS (3000)
+
+#define EAGER_LOOK_SPACING FI_MILLISECONDS (60)
+#define ALTERED_LOOK_SPACING FI_MILLISECONDS (250)
+#define NAMELESS_LOOK_SPACING FI_MILLISECONDS (1000)
+#define KNOWN_LOOK_SPACING FI_MILLISECONDS (2000)
+
+FiTrack *
+fi_track_new (guint64 id, const FiMoment *moment, const FiFind *find)
+{
+  FiTrack *self = g_new0 (FiTrack, 1);
+
+  self->sighting.track = id;
+  self->who.status = FI_STATUS_UNCERTAIN;
+  self->born_ns = moment->clock->now_ns;
+  self->path.rect = find->face.rect;
+  fi_track_fix (self, moment, find);
+  return self;
+}
+
+void
+fi_track_free (FiTrack *self)
+{
+  fi_identification_clear (&self->who);
+  g_free (self->visit);
+  g_free (self);
+}
+
+void
+fi_track_follow (FiTrack *self, const FiMoment *moment)
+{
+  const FiClock *clock = moment->clock;
+
+  self->expected = fi_path_predict (&self->path, clock->now_ns);
+  self->trail = FI_TRAIL_COLD;
+  self->correlation = 0;
+  self->given = -1;
+  if (fi_clock_since (clock, self->path.seen_ns) > clock->step_ns)
+    return;
+
+  FiPatchMatch match = fi_patch_find (&self->patch, moment->image, self->expected);
+  self->correlation = match.whole;
+  if (match.whole >= STEADY_WHOLE)
+    self->trail = FI_TRAIL_STEADY;
+  else if (match.whole >= MOVING_WHOLE || (match.part >= MOVING_PART && !moment->hurried))
+    self->trail = FI_TRAIL_MOVING;
+  else
+    self->trail = FI_TRAIL_BROKEN;
+
+  if (self->trail > FI_TRAIL_BROKEN || match.whole >= GUIDING_WHOLE)
+    self->expected = match.rect;
+  if (clock->step_ns > MAX_UNWATCHED)
+    self->trail = FI_TRAIL_BROKEN;
+}
+
+gboolean
+fi_track_is_settled (const FiTrack *self, const FiMoment *moment)
+{
+  return self->trail == FI_TRAIL_STEADY &&
+      fi_clock_since (moment->clock, self->fixed_ns) < FIX_SPACING;
+}
+
+void
+fi_track_fix (FiTrack *self, const FiMoment *moment, const FiFind *find)
+{
+  FiRect rect = find->face.rect;
+
+  fi_path_extend (&self->path, rect, moment->clock->now_ns);
+  self->given = find->given;
+  if (moment->hurried)
+    return;
+
+  fi_patch_take (&self->patch, moment->image, rect);
+  self->fix = find->face;
+  self->fixed_ns = moment->clock->now_ns;
+  if (self->who.look)
+    self->altered = fi_patch_find (&self->looked_patch, moment->image, rect).whole < ALTERED_WHOLE;
+}
+
+gboolean
+fi_track_carry (FiTrack *self, const FiMoment *moment)
+{
+  gint64 limit_ns = self->trail == FI_TRAIL_STEADY ? MAX_CARRY_STEADY : MAX_CARRY_MOVING;
+
+  if (fi_clock_since (moment->clock, self->fixed_ns) > limit_ns && !moment->hurried)
+    return FALSE;
+  fi_path_extend (&self->path, self->expected, moment->clock->now_ns);
+  self->altered |= self->correlation < ALTERED_WHOLE;
+  return TRUE;
+}
+
+gboolean
+fi_track_is_present (const FiTrack *self, const FiMoment *moment)
+{
+  return self->path.seen_ns == moment->clock->now_ns;
+}
+
+gboolean
+fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
+{
+  gint64 waited_ns = fi_clock_since (moment->clock, self->looked_ns);
+
+  if (waited_ns == 0 || moment->watch->every_frame)
+    return waited_ns > 0;
+  if (self->who.status == FI_STATUS_KNOWN)
+    return self->altered || self->doubted_ns != 0 || waited_ns >= KNOWN_LOOK_SPACING;
+  if (self->who.evidence.weight > 0)
+    return waited_ns >= EAGER_LOOK_SPACING;
+
+  /* A newcomer is looked at often, and then less and less. */
+  gint64 spacing_ns = MAX (self->looked_ns - self->born_ns, EAGER_LOOK_SPACING) * 3 / 2;
+  return waited_ns >=
+      MIN (spacing_ns, self->altered ? ALTERED_LOOK_SPACING : NAMELESS_LOOK_SPACING);
+}
+
+void
+fi_track_look (FiTrack *self, const FiMoment *moment, FiCloseup *closeup)
+{
+  self->looked_ns = moment->clock->now_ns;
+  self->altered = FALSE;
+  fi_patch_take (&self->looked_patch, moment->image, self->path.rect);
+  fi_identification_add (&self->who, closeup, &moment->watch->lookout, self->looked_ns);
+}
+
+static void
+report_event (const FiTrack *self, FiReport *report, FiEventType type, FiPicture *portrait)
+{
+  FiSighting sighting = self->sighting;
+
+  sighting.look = self->who.look;
+  fi_report_add_event (report, type, self->visit, self->stamp_ns, &sighting, portrait);
+}
+
+void
+fi_track_report (FiTrack *self, const FiMoment *moment)
+{
+  FiReport *report = moment->watch->report;
+  FiSighting sighting = fi_sighting_at (moment->image, self->path.rect);
+  gboolean was_known = self->sighting.status == FI_STATUS_KNOWN;
+
+  sighting.track = self->sighting.track;
+  sighting.given = self->given;
+  sighting.status = self->who.status;
+  self->sighting = sighting;
+  self->stamp_ns = moment->frame->time_ns;
+
+  if (!self->visit) {
+    self->visit = g_uuid_string_random ();
+    report_event (self, report, FI_EVENT_APPEARED, NULL);
+  }
+  if (!was_known && sighting.status == FI_STATUS_KNOWN)
+    report_event (self, report, FI_EVENT_IDENTIFIED, NULL);
+
+  sighting.look = self->who.look;
+  fi_report_add_face (report, &sighting);
+}
+
+void
+fi_track_report_left (FiTrack *self, FiReport *report)
+{
+  const FiCloseup *best = self->who.best;
+  gboolean fit = best && best->quality.flaw == FI_FLAW_NONE;
+
+  self->sighting.given = -1;
+  report_event (
+      self, report, FI_EVENT_LEFT, fit ? fi_picture_copy (best->portrait->picture) : NULL);
+}

@@ -50,8 +50,8 @@ FI_API gboolean fi_gallery_enroll_files (
 FI_API gint64 fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *file,
     const FiEnrollParams *params, GError **error);
 
-/* Returns the next frame of a video and sets its time, or returns NULL at the end or on failure.
- * The frame need last only until the next call. */
+/* Returns the next frame of a video and sets its time since the start, or returns NULL at the end
+ * or on failure. The frame need last only until the next call. */
 typedef const FiImage *(*FiNextFrame) (gpointer video, guint64 *time_ns, GError **error);
 
 /* Enrols a few good frames, unlike each other, of the person whom most of @video is of, as

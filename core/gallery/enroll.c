@@ -9,6 +9,8 @@
 #define BATCH_US (G_USEC_PER_SEC / 4)
 #define CHUNK_BYTES 65536
 #define DIGEST_BYTES 32
+#define MAX_DIGESTED_BYTES (64 << 20) /* So that a file past the limits is still refused at once. \
+                                       */
 
 gboolean
 fi_enrollment_init (
@@ -116,20 +118,18 @@ typedef struct {
 static GBytes *
 digest_file (const gchar *path, const FiEnrollParams *params, GError **error)
 {
-  g_autoptr (GInputStream) stream = fi_photo_open (path, error);
+  g_autoptr (FiPhotoFile) file = fi_photo_open (path, error);
+
+  if (!file)
+    return NULL;
+
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
-  g_autofree gchar *choice = params->aligned ? g_strdup ("aligned")
-      : params->face > 0                     ? g_strdup_printf ("face %u", params->face)
-                                             : g_strdup ("");
-  gssize size;
-
-  if (!stream)
-    return NULL;
-  while ((size = g_input_stream_read (stream, chunk, CHUNK_BYTES, NULL, error)) > 0)
-    g_checksum_update (checksum, chunk, size);
+  g_autofree gchar *choice = g_strdup_printf ("%d", params->aligned ? -1 : (gint) params->face);
+  for (gsize done = 0; done < MAX_DIGESTED_BYTES && !feof (file); done += CHUNK_BYTES)
+    g_checksum_update (checksum, chunk, fread (chunk, 1, CHUNK_BYTES, file));
   g_checksum_update (checksum, (const guint8 *) choice, -1);
-  return size == 0 ? finish_digest (checksum) : NULL;
+  return finish_digest (checksum);
 }
 
 static void

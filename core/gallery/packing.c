@@ -43,13 +43,21 @@ are_sound (const gfloat *values)
       values[PRESENCE] <= 1 && values[SCALE] >= 1 / MAX_SCALE && values[SCALE] <= MAX_SCALE;
 }
 
-/* Whoever passes a ready-made crop has chosen its size and pose. */
-static FiFlaw
-find_flaw (const FiPortrait *portrait)
+static gboolean
+refuse (FiFlaw flaw, GError **error)
+{
+  g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (flaw));
+  return FALSE;
+}
+
+gboolean
+fi_portrait_check_enrollable (const FiPortrait *portrait, GError **error)
 {
   FiFlaw flaw = fi_quality_assess (portrait).flaw;
 
-  return portrait->aligned && flaw != FI_FLAW_NO_FACE ? FI_FLAW_NONE : flaw;
+  /* Whoever passes a ready-made crop has chosen its size and pose. */
+  return flaw == FI_FLAW_NONE || (portrait->aligned && flaw != FI_FLAW_NO_FACE) ||
+      refuse (flaw, error);
 }
 
 GBytes *
@@ -70,11 +78,9 @@ fi_portrait_pack (const FiPortrait *portrait, GError **error)
     xyz[2] = portrait->depths[i];
   }
 
-  FiFlaw flaw = are_sound (numbers.values) ? find_flaw (portrait) : FI_FLAW_NO_FACE;
-  if (flaw != FI_FLAW_NONE) {
-    g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (flaw));
+  if (!(are_sound (numbers.values) ? fi_portrait_check_enrollable (portrait, error)
+                                   : refuse (FI_FLAW_NO_FACE, error)))
     return NULL;
-  }
 
   g_autoptr (GBytes) jpeg = fi_image_to_jpeg (&image, error);
   if (!jpeg)
@@ -94,8 +100,8 @@ unpack_picture (const guint8 *data, gsize size)
   if (size < 3 || memcmp (data, "\xff\xd8\xff", 3) != 0)
     return NULL;
 
-  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
-  g_autoptr (FiPhoto) photo = fi_photo_decode (stream, 0, MAX_PICTURE_PIXELS, NULL);
+  g_autoptr (FiPhotoFile) file = fmemopen ((gpointer) data, size, "rb");
+  g_autoptr (FiPhoto) photo = file ? fi_photo_decode (file, 0, MAX_PICTURE_PIXELS, NULL) : NULL;
   if (!photo)
     return NULL;
 

@@ -16,7 +16,7 @@ typedef struct {
   FiMatcher *matcher;
   FiTemplates templates;
   FiIdentity *people; /* templates.n_people of them, each with another name. */
-  GPtrArray *entries; /* The FiEntry behind each template. */
+  GPtrArray *entries; /* The FiEntry behind each template. A person's lie together. */
   GPtrArray *skipped; /* The FiEntry that gave no template, each with its error. */
   GBytes *trained;    /* What the matcher was opened with, or NULL. */
 } FiSnapshot;

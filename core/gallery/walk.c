@@ -23,6 +23,14 @@ has_picture_extension (const gchar *path)
   return g_str_has_prefix (type, "image/");
 }
 
+static gboolean
+has_picture_content (const gchar *path)
+{
+  g_autoptr (FiPhotoFile) file = fi_photo_open (path, NULL);
+
+  return file != NULL;
+}
+
 /* @person is the name of the person's folder, or NULL for a photo that bears the name itself. */
 static gchar *
 name_photo (const gchar *path, const gchar *person, GError **error)
@@ -119,7 +127,7 @@ search_folder (Walk *walk, const gchar *path, const gchar *parent, const gchar *
       add_failure (walk, child, errno);
     else if (S_ISDIR (status.st_mode))
       search_folder (walk, child, real, person ? person : names->pdata[i]);
-    else if (has_picture_extension (child) || fi_photo_has_picture_content (child))
+    else if (has_picture_extension (child) || has_picture_content (child))
       add_photo (walk, child, person, &status);
   }
 }

@@ -1,6 +1,7 @@
 #include "image/photo.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <sys/stat.h>
 
@@ -25,33 +26,36 @@ fail_to_read (GError **error, const gchar *reason)
   g_set_error_literal (error, FI_ERROR, FI_ERROR_PHOTO, reason);
 }
 
-GInputStream *
-fi_photo_open (const gchar *path, GError **error)
+static const gchar *
+find_fault (FILE *file)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  GFileInputStream *stream = NULL;
+  guint8 start[SNIFF_BYTES];
   struct stat status;
 
-  if (stat (path, &status) != 0 || access (path, R_OK) != 0)
-    fail_to_read (error, g_strerror (errno));
-  else if (!S_ISREG (status.st_mode))
-    fail_to_read (error, "it is not a regular file");
-  else if (status.st_size == 0)
-    fail_to_read (error, "the file is empty");
-  else if (!(stream = g_file_read (file, NULL, NULL)))
-    fail_to_read (error, "the file cannot be opened");
-  return G_INPUT_STREAM (stream);
+  if (fstat (fileno (file), &status) != 0 || !S_ISREG (status.st_mode))
+    return "it is not a regular file";
+
+  gsize size = fread (start, 1, sizeof start, file);
+  if (ferror (file) || fseeko (file, 0, SEEK_SET) != 0)
+    return g_strerror (errno);
+  if (size == 0)
+    return "the file is empty";
+
+  g_autofree gchar *type = g_content_type_guess (NULL, start, size, NULL);
+  return g_str_has_prefix (type, "image/") ? NULL : "it is not a picture";
 }
 
-gboolean
-fi_photo_has_picture_content (const gchar *path)
+FiPhotoFile *
+fi_photo_open (const gchar *path, GError **error)
 {
-  g_autoptr (GInputStream) stream = fi_photo_open (path, NULL);
-  guint8 start[SNIFF_BYTES];
-  gssize size = stream ? g_input_stream_read (stream, start, sizeof start, NULL, NULL) : 0;
-  g_autofree gchar *type = size > 0 ? g_content_type_guess (NULL, start, size, NULL) : NULL;
+  gint fd = open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  g_autoptr (FiPhotoFile) file = fd >= 0 ? fdopen (fd, "rb") : NULL;
+  const gchar *fault = file ? find_fault (file) : g_strerror (errno);
 
-  return type && g_str_has_prefix (type, "image/");
+  if (!fault)
+    return g_steal_pointer (&file);
+  fail_to_read (error, fault);
+  return NULL;
 }
 
 static gboolean
@@ -77,27 +81,28 @@ choose_size (GdkPixbufLoader *loader, gint width, gint height, Sizing *sizing)
 }
 
 static GdkPixbuf *
-read_pixbuf (GInputStream *stream, Sizing *sizing, GError **error)
+read_pixbuf (FiPhotoFile *file, Sizing *sizing, GError **error)
 {
   g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new ();
   g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
   g_autoptr (GError) cause = NULL;
-  gssize size;
+  gsize size;
 
   g_signal_connect (loader, "size-prepared", G_CALLBACK (choose_size), sizing);
   do
-    size = g_input_stream_read (stream, chunk, CHUNK_BYTES, NULL, &cause);
+    size = fread (chunk, 1, CHUNK_BYTES, file);
   while (
       size > 0 && gdk_pixbuf_loader_write (loader, chunk, size, &cause) && !is_past_limit (sizing));
 
-  gboolean whole = gdk_pixbuf_loader_close (loader, cause ? NULL : &cause) && size == 0;
+  gboolean whole =
+      gdk_pixbuf_loader_close (loader, cause ? NULL : &cause) && size == 0 && !ferror (file);
   GdkPixbuf *pixbuf = gdk_pixbuf_loader_get_pixbuf (loader);
   if (is_past_limit (sizing))
     g_set_error (error, FI_ERROR, FI_ERROR_LIMIT,
         "the photo is %d x %d, past the limit of %d megapixels", sizing->width, sizing->height,
         (gint) (sizing->max_pixels / 1000000));
   else if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE))
-    fail_to_read (error, "it is not a picture in any format that can be read here");
+    fail_to_read (error, "no loader for its format is installed: save it as a JPEG");
   else if (!whole || !pixbuf)
     g_set_error (error, FI_ERROR, FI_ERROR_PHOTO, "the photo is damaged or cut short%s%s",
         cause ? ": " : "", cause ? cause->message : "");
@@ -123,21 +128,25 @@ flatten (GdkPixbuf *pixbuf)
 }
 
 static GdkPixbuf *
-stand_upright (GdkPixbuf *stored)
+stand_upright (GdkPixbuf *stored, FiPhotoFile *file)
 {
+  guint orientation = fi_photo_read_orientation (file);
+
+  if (orientation > 0)
+    gdk_pixbuf_set_option (stored, "orientation", (gchar[]){ '0' + orientation, 0 });
   return gdk_pixbuf_apply_embedded_orientation (stored);
 }
 
 FiPhoto *
-fi_photo_decode (GInputStream *stream, gint max_side, gint64 max_pixels, GError **error)
+fi_photo_decode (FiPhotoFile *file, gint max_side, gint64 max_pixels, GError **error)
 {
   Sizing sizing = { .max_side = max_side, .max_pixels = max_pixels };
-  g_autoptr (GdkPixbuf) stored = read_pixbuf (stream, &sizing, error);
+  g_autoptr (GdkPixbuf) stored = read_pixbuf (file, &sizing, error);
 
   if (!stored)
     return NULL;
 
-  GdkPixbuf *pixbuf = stand_upright (stored);
+  GdkPixbuf *pixbuf = stand_upright (stored, file);
   if (!pixbuf) {
     fail_to_read (error, "there is not enough memory for the photo");
     return NULL;
@@ -161,9 +170,9 @@ fi_photo_decode (GInputStream *stream, gint max_side, gint64 max_pixels, GError 
 FiPhoto *
 fi_photo_load (const gchar *path, gint max_side, GError **error)
 {
-  g_autoptr (GInputStream) stream = fi_photo_open (path, error);
+  g_autoptr (FiPhotoFile) file = fi_photo_open (path, error);
 
-  return stream ? fi_photo_decode (stream, max_side, FI_MAX_PHOTO_PIXELS, error) : NULL;
+  return file ? fi_photo_decode (file, max_side, FI_MAX_PHOTO_PIXELS, error) : NULL;
 }
 
 void

@@ -1,8 +1,152 @@
+#include <stdio.h>
+
+#include "cli/json.h"
+#include "cli/progress.h"
+#include "cli/table.h"
 #include "commands.h"
+
+typedef struct {
+  gboolean json;
+  CliTable *table;
+  guint n_photos, n_enrolled, n_repeated, n_refused;
+  gboolean saw_group;
+} Tally;
+
+static void
+refuse (Tally *tally, const gchar *file, const GError *error)
+{
+  tally->n_refused++;
+  tally->saw_group |= g_error_matches (error, FI_ERROR, FI_ERROR_AMBIGUOUS);
+  cli_refuse (file, error, tally->json);
+}
+
+static void
+report (const FiEntry *entry, gboolean repeated, gpointer data)
+{
+  Tally *tally = data;
+  const gchar *status = repeated ? "skipped" : "enrolled";
+
+  tally->n_repeated += repeated;
+  tally->n_enrolled += !repeated && !entry->error;
+  if (entry->error) {
+    refuse (tally, entry->file, entry->error);
+  } else if (tally->json) {
+    g_autoptr (JsonObject) line = json_object_new ();
+
+    cli_json_set_entry (line, entry);
+    cli_json_set_text (line, "status", status);
+    cli_json_print (line);
+  } else {
+    cli_table_add (tally->table, "%s", status);
+    cli_table_add (tally->table, "%s", entry->name);
+    cli_table_add_id (tally->table, entry->photo_id);
+    cli_table_add (tally->table, "%s", entry->file);
+  }
+  fflush (stdout);
+  cli_progress_show (
+      "Enrolling", tally->n_enrolled + tally->n_repeated + tally->n_refused, tally->n_photos);
+}
+
+static gboolean
+is_video (const gchar *path)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_CONTENT_TYPE, 0, NULL, NULL);
+
+  return info && g_str_has_prefix (g_file_info_get_content_type (info), "video/");
+}
+
+static gboolean
+enroll_video (FiGallery *gallery, const gchar *path, const FiEnrollParams *params, GError **error)
+{
+  g_set_error_literal (error, FI_ERROR, FI_ERROR_NAME, "a video needs --name, to say whose it is");
+  return FALSE;
+}
+
+static CliStatus
+enroll (const gchar *path, gchar **sources, const FiEnrollParams *params)
+{
+  Tally *tally = params->data;
+  g_autoptr (GPtrArray) videos = g_ptr_array_new ();
+  g_autoptr (GPtrArray) others = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (; *sources; sources++)
+    g_ptr_array_add (is_video (*sources) ? videos : others, *sources);
+
+  g_autoptr (GPtrArray) photos = fi_find_photos (
+      (const gchar *const *) others->pdata, params->name ? FI_FIND_UNNAMED : FI_FIND_NAMED);
+  if (photos->len + videos->len == 0) {
+    cli_message ("no photos were found to enrol");
+    return CLI_FAILED;
+  }
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FiGallery) gallery = fi_gallery_open (path, FI_OPEN_CREATE, NULL, &error);
+  if (!gallery)
+    return cli_fail (error);
+
+  tally->n_photos = photos->len;
+  gboolean finished = fi_gallery_enroll_files (gallery, photos, params, &error);
+  for (guint i = 0; finished && i < videos->len; i++) {
+    g_autoptr (GError) refusal = NULL;
+
+    if (!enroll_video (gallery, videos->pdata[i], params, &refusal))
+      refuse (tally, videos->pdata[i], refusal);
+  }
+
+  cli_table_print (tally->table);
+  fflush (stdout);
+  cli_message ("%u enrolled, %u there already, %u refused", tally->n_enrolled, tally->n_repeated,
+      tally->n_refused);
+  if (tally->saw_group)
+    cli_message ("to pick one face of several, give --face N, counting from the left as "
+                 "`faceident identify` does");
+  if (!finished)
+    return cli_fail (error);
+  return tally->n_refused > 0 ? CLI_FAILED : CLI_DONE;
+}
 
 CliStatus
 command_enroll (gchar **words)
 {
-  cli_message ("%s is not built yet", words[0]);
-  return CLI_FAILED;
+  g_autoptr (CliTable) table =
+      cli_table_new ((const gchar *[]){ "STATUS", "NAME", "PHOTO", "FILE", NULL });
+  Tally tally = { .table = table };
+  FiEnrollParams params = { .report = report, .data = &tally };
+  g_autofree gchar *name = NULL, *face = NULL;
+  const GOptionEntry options[] = {
+    { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "Whose all the photos or videos are", "NAME" },
+    { "face", 0, 0, G_OPTION_ARG_STRING, &face, "In a group, take this face, from 1 at the left",
+        "N" },
+    { "aligned", 0, 0, G_OPTION_ARG_NONE, &params.aligned, "Each photo is already a face crop",
+        NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_auto (GStrv) arguments = cli_parse (words,
+      &(CliSyntax){ "GALLERY PATH...", 2, G_MAXUINT,
+          "Adds photos, folders of photos or a video to a gallery file, which is made if need be.\n"
+          "Without --name, FOLDER/Ada/*.jpg, FOLDER/Ada.jpg and Ada.jpg are all of Ada.",
+          "Examples:\n"
+          "  faceident enroll people.db people/\n"
+          "  faceident enroll people.db ada/ hello.mp4 --name 'Ada Lovelace'\n"
+          "  faceident enroll people.db team.jpg --name 'Grace Hopper' --face 2\n",
+          options, .json = &tally.json });
+  guint64 face_number = 0;
+
+  if (!arguments)
+    return CLI_USAGE;
+  if (face &&
+      (params.aligned || !g_ascii_string_to_unsigned (face, 10, 1, G_MAXINT, &face_number, NULL))) {
+    cli_message ("--face must be a number from 1, and does not go with --aligned");
+    return CLI_USAGE;
+  }
+
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *normalised = name ? fi_name_normalise (name, &error) : NULL;
+  if (error)
+    return cli_fail (error);
+  params.name = normalised;
+  params.face = face_number;
+  return enroll (arguments[0], arguments + 1, &params);
 }

@@ -119,3 +119,13 @@ cli_fail (const GError *error)
   cli_message ("%s", error->message);
   return g_error_matches (error, FI_ERROR, FI_ERROR_PARAMS) ? CLI_USAGE : CLI_FAILED;
 }
+
+void
+cli_refuse (const gchar *file, const GError *error, gboolean json)
+{
+  g_autofree gchar *line = fi_json_photo_error (file, error);
+
+  cli_message ("%s: %s", file, error->message);
+  if (json)
+    puts (line);
+}

@@ -45,6 +45,9 @@ void cli_message (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* Prints @error, and returns CLI_USAGE for FI_ERROR_PARAMS or else CLI_FAILED. */
 CliStatus cli_fail (const GError *error);
 
+/* Says why @file was passed over: on standard error and, with @json, in a line of the results. */
+void cli_refuse (const gchar *file, const GError *error, gboolean json);
+
 /* Returns a copy of @text, in any encoding, that is safe to show on a terminal. */
 gchar *cli_printable (const gchar *text);
 

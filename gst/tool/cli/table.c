@@ -42,6 +42,13 @@ cli_table_add (CliTable *self, const gchar *format, ...)
   g_ptr_array_add (self->cells, cli_printable (text));
 }
 
+void
+cli_table_add_id (CliTable *self, gint64 id)
+{
+  g_ptr_array_add (
+      self->cells, id != 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, id) : g_strdup ("-"));
+}
+
 static gint
 terminal_columns (const gchar *text)
 {

@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliTable, cli_table_free)
 /* Fills the next cell, row after row. */
 void cli_table_add (CliTable *self, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* Likewise with an id, or a dash for 0. */
+void cli_table_add_id (CliTable *self, gint64 id);
+
 /* Prints on standard output; nothing, if there are no rows. */
 void cli_table_print (const CliTable *self);
 

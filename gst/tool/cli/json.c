@@ -1,0 +1,46 @@
+#include "cli/json.h"
+
+#include <stdio.h>
+
+#include "cli/progress.h"
+
+void
+cli_json_set_text (JsonObject *object, const gchar *key, const gchar *text)
+{
+  g_autofree gchar *valid = text ? g_utf8_make_valid (text, -1) : NULL;
+
+  json_object_set_string_member (object, key, valid);
+}
+
+void
+cli_json_set_id (JsonObject *object, const gchar *key, gint64 id)
+{
+  if (id != 0)
+    json_object_set_int_member (object, key, id);
+  else
+    json_object_set_null_member (object, key);
+}
+
+void
+cli_json_set_entry (JsonObject *object, const FiEntry *entry)
+{
+  cli_json_set_text (object, "file", entry->file);
+  cli_json_set_id (object, "id", entry->person_id);
+  cli_json_set_text (object, "name", entry->name);
+  cli_json_set_id (object, "photo", entry->photo_id);
+}
+
+void
+cli_json_print (JsonObject *object)
+{
+  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
+  g_autoptr (JsonGenerator) generator = json_generator_new ();
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  json_generator_set_root (generator, root);
+  json_generator_to_gstring (generator, line);
+  /* json-glib 1.6 leaves this one control character bare. */
+  g_string_replace (line, "\x1f", "\\u001f", 0);
+  cli_progress_hide ();
+  puts (line->str);
+}

@@ -1,0 +1,30 @@
+elements_sources = files('canvas.c', 'events.c', 'filter.c', 'gallery.c', 'labels.c', 'listener.c',
+  'meta.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
+  'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c')
+elements_deps = [gst_dep, gst_base_dep, gst_video_dep, gio_dep, pangocairo_dep, math_dep]
+
+if mosquitto_dep.found()
+  elements_sources += files('broker.c', 'outbox.c', 'publisher.c', 'gstfaceidentmqtt.c')
+  elements_deps += mosquitto_dep
+endif
+if gst_analytics_dep.found()
+  elements_sources += files('analytics.c')
+  elements_deps += gst_analytics_dep
+endif
+
+# Leaves the core to whoever links it: the plugin takes the shared one, the command its own.
+elements_lib = static_library('faceident-elements', elements_sources,
+  include_directories: [config_inc, core_inc],
+  dependencies: elements_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+elements_dep = declare_dependency(link_with: elements_lib,
+  include_directories: [config_inc, include_directories('..')],
+  dependencies: elements_deps)
+
+plugin = shared_library('gstfaceident', 'plugin.c',
+  dependencies: [elements_dep, faceident_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..')

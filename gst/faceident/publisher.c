@@ -1,0 +1,302 @@
+#include "publisher.h"
+
+#include <errno.h>
+
+#include "outbox.h"
+
+#define QOS_AT_LEAST_ONCE 1
+#define RETRY_MS 1000
+#define TICK_MS 250
+#define CLOSE_US (2 * G_USEC_PER_SEC)
+
+/* When a broker comes back, its subscribers are reconnecting too, and would miss a backlog that was
+ * sent at once. */
+#define SUBSCRIBERS_RETURN_US (3 * G_USEC_PER_SEC / 2)
+
+/* The thread holds a reference of its own: a name lookup or a connect cannot be interrupted, so it
+ * may outlive its owner. */
+struct _GstFiPublisher {
+  GstFiBroker *broker;
+  gchar *event_topic, *status_topic;
+  /* The same for every connection, so that the broker ends a dead one, and sends its will, before
+   * the next says `online`. */
+  gchar *client_id;
+  GCancellable *wake; /* Serves as an event that can be polled. */
+
+  GMutex lock;
+  GCond finished_cond;
+  GstFiOutbox outbox;
+  gboolean connected, closing, finished;
+  gchar *warning;
+
+  gchar *outage; /* The last reason warned of; NULL while all is well. For the thread. */
+};
+
+/* One connection. Each has a new client, since libmosquitto would send an old one's messages again
+ * however stale they were. */
+typedef struct {
+  GstFiPublisher *publisher;
+  struct mosquitto *client;
+  gint64 backlog_us; /* When events may start to leave. */
+  gint event_id, farewell_id;
+  gboolean done;
+  gchar *failure;
+} Connection;
+
+#define LOCKED(self) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->lock)
+
+static void
+clear_publisher (gpointer data)
+{
+  GstFiPublisher *self = data;
+
+  gst_fi_broker_unref (self->broker);
+  g_free (self->event_topic);
+  g_free (self->status_topic);
+  g_free (self->client_id);
+  g_object_unref (self->wake);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->finished_cond);
+  gst_fi_outbox_clear (&self->outbox);
+  g_free (self->warning);
+  g_free (self->outage);
+}
+
+/* Keeps the first reason, which is the most exact. */
+static void
+note_failure (Connection *connection, const gchar *reason)
+{
+  if (!connection->failure)
+    connection->failure = g_strdup (reason);
+}
+
+static void
+check (Connection *connection, gint code)
+{
+  if (code != MOSQ_ERR_SUCCESS)
+    note_failure (
+        connection, code == MOSQ_ERR_ERRNO ? g_strerror (errno) : mosquitto_strerror (code));
+}
+
+static void
+publish_status (Connection *connection, const gchar *word, gint *id)
+{
+  check (connection,
+      mosquitto_publish (connection->client, id, connection->publisher->status_topic, strlen (word),
+          word, QOS_AT_LEAST_ONCE, TRUE));
+}
+
+static void
+on_connect (struct mosquitto *client, void *data, int answer)
+{
+  Connection *connection = data;
+  GstFiPublisher *self = connection->publisher;
+
+  if (answer != 0) {
+    note_failure (connection, mosquitto_connack_string (answer));
+    return;
+  }
+  connection->backlog_us = self->outage ? g_get_monotonic_time () + SUBSCRIBERS_RETURN_US : 0;
+  g_clear_pointer (&self->outage, g_free);
+  publish_status (connection, "online", NULL);
+
+  LOCKED (self);
+  self->connected = TRUE;
+}
+
+static void
+on_acknowledged (struct mosquitto *client, void *data, int id)
+{
+  Connection *connection = data;
+  LOCKED (connection->publisher);
+
+  if (id == connection->event_id)
+    gst_fi_outbox_settle (&connection->publisher->outbox, TRUE);
+  connection->done |= id == connection->farewell_id;
+}
+
+/* Only the log says what is wrong with a certificate. */
+static void
+on_log (struct mosquitto *client, void *data, int level, const char *text)
+{
+  if (level == MOSQ_LOG_ERR)
+    note_failure (data, text);
+}
+
+/* Sends the next event or, when closing and there are no more, `offline`. */
+static void
+send_next (Connection *connection)
+{
+  GstFiPublisher *self = connection->publisher;
+
+  g_mutex_lock (&self->lock);
+  gboolean may_send =
+      self->connected && (self->closing || g_get_monotonic_time () >= connection->backlog_us);
+  const gchar *json = may_send ? gst_fi_outbox_take (&self->outbox) : NULL;
+  gboolean leaving = self->closing && may_send && gst_fi_outbox_is_empty (&self->outbox);
+  connection->done |= self->finished;
+  g_mutex_unlock (&self->lock);
+
+  if (json)
+    check (connection,
+        mosquitto_publish (connection->client, &connection->event_id, self->event_topic,
+            strlen (json), json, QOS_AT_LEAST_ONCE, FALSE));
+  else if (leaving && !connection->farewell_id)
+    publish_status (connection, "offline", &connection->farewell_id);
+}
+
+/* Sleeps until the socket is ready, there is news, or a tick has passed; then does what is due. */
+static void
+exchange (Connection *connection)
+{
+  GCancellable *wake = connection->publisher->wake;
+  struct mosquitto *client = connection->client;
+  GPollFD fds[2] = {
+    { mosquitto_socket (client), G_IO_IN | (mosquitto_want_write (client) ? G_IO_OUT : 0), 0 },
+  };
+  gboolean can_wake = g_cancellable_make_pollfd (wake, &fds[1]);
+
+  g_poll (fds, 1 + can_wake, TICK_MS);
+  if (can_wake)
+    g_cancellable_release_fd (wake);
+  g_cancellable_reset (wake);
+
+  if (fds[0].revents & ~G_IO_OUT)
+    check (connection, mosquitto_loop_read (client, 1));
+  if (mosquitto_want_write (client))
+    check (connection, mosquitto_loop_write (client, 1));
+  check (connection, mosquitto_loop_misc (client));
+}
+
+/* Connects, and publishes until told to close. Returns why it could not, or NULL. */
+static gchar *
+run_connection (GstFiPublisher *self)
+{
+  Connection connection = { .publisher = self };
+  struct mosquitto *client = mosquitto_new (self->client_id, TRUE, &connection);
+
+  if (!client)
+    return g_strdup (g_strerror (errno));
+
+  connection.client = client;
+  mosquitto_connect_callback_set (client, on_connect);
+  mosquitto_publish_callback_set (client, on_acknowledged);
+  mosquitto_log_callback_set (client, on_log);
+  check (&connection,
+      mosquitto_will_set (
+          client, self->status_topic, strlen ("offline"), "offline", QOS_AT_LEAST_ONCE, TRUE));
+  if (!connection.failure)
+    check (&connection, gst_fi_broker_connect (self->broker, client));
+
+  while (!connection.failure && !connection.done) {
+    exchange (&connection);
+    send_next (&connection);
+  }
+  /* Without this, the broker sends the will. */
+  if (connection.farewell_id)
+    mosquitto_disconnect (client);
+  mosquitto_destroy (client);
+  return connection.failure;
+}
+
+static gpointer
+run (gpointer data)
+{
+  GstFiPublisher *self = data;
+
+  g_mutex_lock (&self->lock);
+  while (!self->finished) {
+    g_mutex_unlock (&self->lock);
+    g_autofree gchar *failure = run_connection (self);
+    g_mutex_lock (&self->lock);
+
+    self->connected = FALSE;
+    gst_fi_outbox_settle (&self->outbox, FALSE);
+    if (failure && g_strcmp0 (failure, self->outage) != 0) {
+      g_free (self->warning);
+      self->warning = g_strdup_printf ("Cannot publish to %s port %d, and will keep trying: %s",
+          self->broker->host, self->broker->port, failure);
+      g_free (self->outage);
+      self->outage = g_steal_pointer (&failure);
+    }
+    if (self->closing)
+      self->finished = TRUE;
+    else
+      g_cond_wait_until (
+          &self->finished_cond, &self->lock, g_get_monotonic_time () + RETRY_MS * 1000);
+  }
+  g_cond_broadcast (&self->finished_cond);
+  g_mutex_unlock (&self->lock);
+
+  g_atomic_rc_box_release_full (self, clear_publisher);
+  return NULL;
+}
+
+GstFiPublisher *
+gst_fi_publisher_new (GstFiBroker *broker, const gchar *prefix, gint64 max_age_us)
+{
+  GstFiPublisher *self = g_atomic_rc_box_new0 (GstFiPublisher);
+
+  self->broker = gst_fi_broker_ref (broker);
+  self->event_topic = g_strconcat (prefix, "/event", NULL);
+  self->status_topic = g_strconcat (prefix, "/status", NULL);
+  /* Every broker must take 23 letters and digits. */
+  self->client_id = g_strdup_printf ("faceident%08x%06x", g_random_int (), g_random_int () >> 8);
+  self->wake = g_cancellable_new ();
+  self->outbox.max_age_us = max_age_us;
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->finished_cond);
+  g_thread_unref (g_thread_new ("faceidentmqtt", run, g_atomic_rc_box_acquire (self)));
+  return self;
+}
+
+GstFiPublisherState
+gst_fi_publisher_close (GstFiPublisher *self)
+{
+  gint64 deadline = g_get_monotonic_time () + CLOSE_US;
+
+  g_mutex_lock (&self->lock);
+  self->closing = TRUE;
+  g_cancellable_cancel (self->wake);
+  while (self->connected && g_cond_wait_until (&self->finished_cond, &self->lock, deadline))
+    continue;
+
+  GstFiPublisherState state = {
+    .n_published = self->outbox.n_published,
+    .n_dropped = self->outbox.n_dropped + self->outbox.waiting.length + !!self->outbox.taken,
+  };
+  self->finished = TRUE;
+  g_cond_broadcast (&self->finished_cond);
+  g_mutex_unlock (&self->lock);
+
+  g_atomic_rc_box_release_full (self, clear_publisher);
+  return state;
+}
+
+void
+gst_fi_publisher_send (GstFiPublisher *self, const gchar *json)
+{
+  LOCKED (self);
+
+  gst_fi_outbox_add (&self->outbox, json);
+  g_cancellable_cancel (self->wake);
+}
+
+GstFiPublisherState
+gst_fi_publisher_get_state (GstFiPublisher *self)
+{
+  LOCKED (self);
+
+  gst_fi_outbox_expire (&self->outbox);
+  return (GstFiPublisherState){ self->connected, gst_fi_outbox_is_empty (&self->outbox),
+    self->outbox.n_published, self->outbox.n_dropped };
+}
+
+gchar *
+gst_fi_publisher_pop_warning (GstFiPublisher *self)
+{
+  LOCKED (self);
+
+  return g_steal_pointer (&self->warning);
+}

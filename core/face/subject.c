@@ -4,18 +4,31 @@
 
 #include "image/photo.h"
 
-#define DOMINANCE 1.5f
+/* How many times as prominent as the next face the subject must be. The first refuses one news
+ * photo in a hundred. The second is for a face that is further from the middle than its rival, as
+ * somebody passing in front would be. */
+#define DOMINANCE 1.7f
+#define DOMINANCE_FROM_ASIDE 3.0f
+
 #define WORKING_SIDE 2400
 #define FULL_DETAIL_PIXELS 128 /* A portrait keeps no more of a face. */
 
-/* Photographers put their subject large and near the middle. */
+static gfloat
+offset (const FiDetection *face, FiRect view)
+{
+  return fi_point_distance (fi_rect_centre (face->rect), fi_rect_centre (view)) /
+      hypotf (view.w, view.h);
+}
+
+/* Photographers show their subject large, whole and near the middle. The middle counts for little,
+ * since somebody stands there in every group. */
 static gfloat
 prominence (const FiDetection *face, FiRect view)
 {
-  gfloat offset = fi_point_distance (fi_rect_centre (face->rect), fi_rect_centre (view)) /
-      hypotf (view.w, view.h);
+  FiRect shown = fi_rect_intersect (face->rect, view);
+  gfloat area = face->rect.w * face->rect.h;
 
-  return face->rect.w * face->rect.h * expf (-12 * offset * offset);
+  return area * powf (shown.w * shown.h / area, 3) * expf (-2 * powf (offset (face, view), 2));
 }
 
 static const FiDetection *
@@ -30,6 +43,14 @@ most_prominent (const GArray *faces, FiRect view, const FiDetection *except)
       best = face;
   }
   return best;
+}
+
+static gboolean
+dominates (const FiDetection *face, const FiDetection *rival, FiRect view)
+{
+  gfloat needed = offset (face, view) <= offset (rival, view) ? DOMINANCE : DOMINANCE_FROM_ASIDE;
+
+  return prominence (face, view) >= needed * prominence (rival, view);
 }
 
 /* Most subjects are large, so the search starts coarse. It goes finer until it would have seen a
@@ -67,7 +88,7 @@ find_dominant (FiEngine *engine, const FiImage *image, FiDetection *subject, GEr
     g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face was found");
     return FALSE;
   }
-  if (rival && prominence (rival, view) * DOMINANCE > prominence (best, view)) {
+  if (rival && !dominates (best, rival, view)) {
     g_set_error (error, FI_ERROR, FI_ERROR_AMBIGUOUS,
         "it has %u faces, and none is plainly the subject", faces->len);
     return FALSE;

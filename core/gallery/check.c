@@ -21,9 +21,10 @@ typedef struct {
   FiGallery *gallery;
   const FiCheckParams *params;
   const FiSnapshot *snapshot;
-  guint *starts;     /* Each person's first template, and at last the number of templates. */
-  guint *groups;     /* A union-find forest of the templates that hang together. */
-  GHashTable *twins; /* The pairs of people reported so far. */
+  guint *starts;       /* Each person's first template, and at last the number of templates. */
+  guint *groups;       /* A union-find forest of the templates that hang together. */
+  GHashTable *twins;   /* The pairs of people reported so far. */
+  gboolean is_partial; /* One of the present person's photos could not be compared. */
   GError *error;
 } Check;
 
@@ -168,7 +169,8 @@ collect (guint photo, gpointer likeness, const GError *error, gpointer data)
     judge (check, photo, likeness);
   else
     report_unusable (check->params, check->snapshot->entries->pdata[photo], error);
-  if (photo + 1 == check->starts[person + 1])
+  check->is_partial = !likeness || (check->is_partial && photo > check->starts[person]);
+  if (photo + 1 == check->starts[person + 1] && !check->is_partial)
     report_odd_photos (check, person);
   if (check->params->progress)
     check->params->progress (photo + 1, templates->n_templates, check->params->data);
@@ -183,7 +185,7 @@ check_photos (
   g_autofree guint *starts = g_new0 (guint, templates->n_people + 1);
   g_autofree guint *groups = g_new (guint, templates->n_templates);
   g_autoptr (GHashTable) twins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Check check = { gallery, params, snapshot, starts, groups, twins, NULL };
+  Check check = { gallery, params, snapshot, starts, groups, twins, FALSE, NULL };
 
   for (guint i = 0; i < templates->n_templates; i++) {
     starts[templates->people[i] + 1] = i + 1;

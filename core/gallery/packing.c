@@ -5,6 +5,10 @@
 #include "face/quality.h"
 #include "image/photo.h"
 
+/* More is asked of a photo to enrol than of a face to name: a swirl or a wheel that is enrolled
+ * lends its name to others for good. */
+#define MIN_PRESENCE 0.5f
+
 #define MAX_PICTURE_PIXELS 1000000
 #define MAX_COORDINATE 1e4f
 #define MAX_SCALE 1e3f
@@ -43,21 +47,19 @@ are_sound (const gfloat *values)
       values[PRESENCE] <= 1 && values[SCALE] >= 1 / MAX_SCALE && values[SCALE] <= MAX_SCALE;
 }
 
-static gboolean
-refuse (FiFlaw flaw, GError **error)
-{
-  g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (flaw));
-  return FALSE;
-}
-
 gboolean
 fi_portrait_check_enrollable (const FiPortrait *portrait, GError **error)
 {
   FiFlaw flaw = fi_quality_assess (portrait).flaw;
 
   /* Whoever passes a ready-made crop has chosen its size and pose. */
-  return flaw == FI_FLAW_NONE || (portrait->aligned && flaw != FI_FLAW_NO_FACE) ||
-      refuse (flaw, error);
+  if (flaw == FI_FLAW_NO_FACE || (flaw != FI_FLAW_NONE && !portrait->aligned))
+    g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (flaw));
+  else if (portrait->presence < MIN_PRESENCE && !portrait->aligned)
+    g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face is plainly visible");
+  else
+    return TRUE;
+  return FALSE;
 }
 
 GBytes *
@@ -78,8 +80,7 @@ fi_portrait_pack (const FiPortrait *portrait, GError **error)
     xyz[2] = portrait->depths[i];
   }
 
-  if (!(are_sound (numbers.values) ? fi_portrait_check_enrollable (portrait, error)
-                                   : refuse (FI_FLAW_NO_FACE, error)))
+  if (!fi_portrait_check_enrollable (portrait, error))
     return NULL;
 
   g_autoptr (GBytes) jpeg = fi_image_to_jpeg (&image, error);

@@ -127,16 +127,6 @@ flatten (GdkPixbuf *pixbuf)
   }
 }
 
-static GdkPixbuf *
-stand_upright (GdkPixbuf *stored, FiPhotoFile *file)
-{
-  guint orientation = fi_photo_read_orientation (file);
-
-  if (orientation > 0)
-    gdk_pixbuf_set_option (stored, "orientation", (gchar[]){ '0' + orientation, 0 });
-  return gdk_pixbuf_apply_embedded_orientation (stored);
-}
-
 FiPhoto *
 fi_photo_decode (FiPhotoFile *file, gint max_side, gint64 max_pixels, GError **error)
 {
@@ -146,7 +136,15 @@ fi_photo_decode (FiPhotoFile *file, gint max_side, gint64 max_pixels, GError **e
   if (!stored)
     return NULL;
 
-  GdkPixbuf *pixbuf = stand_upright (stored, file);
+  FiContainer container = fi_photo_inspect (file);
+  if (container.cut_short) {
+    fail_to_read (error, "the file is cut short");
+    return NULL;
+  }
+  if (container.orientation > 0)
+    gdk_pixbuf_set_option (stored, "orientation", (gchar[]){ '0' + container.orientation, 0 });
+
+  GdkPixbuf *pixbuf = gdk_pixbuf_apply_embedded_orientation (stored);
   if (!pixbuf) {
     fail_to_read (error, "there is not enough memory for the photo");
     return NULL;

@@ -20,7 +20,12 @@ FiPhoto *fi_photo_decode (FiPhotoFile *file, gint max_side, gint64 max_pixels, G
 /* The longer side that the photo has at its full size. */
 gint fi_photo_get_full_side (const FiPhoto *self);
 
-/* The Exif orientation, from 1 to 8, of a PNG or WebP file; otherwise 0. Any bytes are safe. */
-guint fi_photo_read_orientation (FiPhotoFile *file);
+typedef struct {
+  gboolean cut_short;
+  guint orientation; /* Exif's, from 1 to 8, where gdk-pixbuf would miss it; otherwise 0. */
+} FiContainer;
+
+/* Looks at the structure round the pixels. Any bytes are safe. */
+FiContainer fi_photo_inspect (FiPhotoFile *file);
 
 G_END_DECLS

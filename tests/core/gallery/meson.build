@@ -1,0 +1,3 @@
+foreach name : ['bytes', 'file', 'roster']
+  suites += {'gallery-' + name: {'sources': files(name + '.c', 'fixtures.c')}}
+endforeach

@@ -1,0 +1,295 @@
+/* Changes reach a roster by themselves: no test here runs a main loop. */
+#include <glib/gstdio.h>
+
+#include "core/gallery/fixtures.h"
+
+#define DEADLINE_US (2 * G_USEC_PER_SEC)
+
+static FiScratch *scratch;
+
+static void
+set_up (void)
+{
+  scratch = fi_scratch_new ();
+  fail_unless (g_chdir (scratch) == 0);
+}
+
+static void
+tear_down (void)
+{
+  fi_scratch_free (scratch);
+}
+
+static gchar *
+join_names (FiRoster *roster)
+{
+  g_autoptr (FiSnapshot) snapshot = fi_roster_get_snapshot (roster);
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; snapshot && i < snapshot->templates.n_people; i++)
+    g_string_append_printf (names, i > 0 ? " %s" : "%s", snapshot->people[i].name);
+  return g_string_free (names, FALSE);
+}
+
+static void
+await_names (FiRoster *roster, const gchar *wanted)
+{
+  for (gint64 until = g_get_monotonic_time () + DEADLINE_US;; g_usleep (5000)) {
+    g_autofree gchar *names = join_names (roster);
+
+    if (g_str_equal (names, wanted))
+      return;
+    fail_if (g_get_monotonic_time () > until, "\"%s\" are named, not \"%s\"", names, wanted);
+  }
+}
+
+static void
+await_warning (FiRoster *roster, FiError code, const gchar *words)
+{
+  gint64 until = g_get_monotonic_time () + DEADLINE_US;
+  GError *warning;
+
+  while (!(warning = fi_roster_pop_warning (roster)) && g_get_monotonic_time () < until)
+    g_usleep (5000);
+  fi_assert_error (&warning, code, words);
+}
+
+static FiRoster *
+ready_roster (const gchar *path)
+{
+  g_autoptr (GError) error = NULL;
+  FiRoster *roster = fi_roster_new (path, NULL, NULL);
+
+  fi_roster_wait (roster, NULL, &error);
+  fi_assert_ok (error);
+  return roster;
+}
+
+GST_START_TEST (test_a_file_is_followed)
+{
+  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
+  g_autoptr (FiGallery) other = fi_test_gallery ("other.db", FI_OPEN_CREATE);
+  g_autoptr (FiRoster) roster = ready_roster ("g.db");
+
+  await_warning (roster, FI_ERROR_NOT_FOUND, "nobody in it");
+  fi_test_enroll (gallery, "Ada");
+  fi_test_enroll (gallery, "Bob");
+  await_names (roster, "Ada Bob");
+  fail_unless (fi_gallery_rename (gallery, "Ada", "Cy", NULL));
+  await_names (roster, "Bob Cy");
+  fail_unless (fi_gallery_remove (gallery, "Bob", 0, NULL, NULL));
+  await_names (roster, "Cy");
+
+  fi_test_enroll (other, "Dee");
+  fi_test_copy (FI_TEST_HOPPER, ".", "junk");
+  fail_unless (g_rename ("junk", "g.db") == 0);
+  await_warning (roster, FI_ERROR_GALLERY, "not a gallery");
+  await_names (roster, "Cy");
+  fail_unless (g_rename ("other.db", "g.db") == 0);
+  await_names (roster, "Dee");
+
+  fail_unless (g_rename ("g.db", "away.db") == 0);
+  await_warning (roster, FI_ERROR_NOT_FOUND, "no gallery at");
+  await_names (roster, "");
+  fail_unless (g_rename ("away.db", "g.db") == 0);
+  await_names (roster, "Dee");
+  fail_unless (truncate ("g.db", 0) == 0);
+  await_warning (roster, FI_ERROR_NOT_FOUND, "nobody in it");
+  await_names (roster, "");
+  fail_if (fi_roster_pop_warning (roster));
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_folder_is_followed)
+{
+  fi_test_copy (FI_TEST_HOPPER, "people", "Ada/1.jpg");
+  fi_test_copy (FI_TEST_NO_FACE, "people", "Logo.jpg");
+
+  g_autoptr (FiRoster) roster = ready_roster ("people");
+  await_warning (roster, FI_ERROR_NO_FACE, "Logo.jpg is skipped");
+  fail_unless (g_rename ("people/Ada", "people/Cy") == 0);
+  await_names (roster, "Cy");
+  fail_if (fi_roster_pop_warning (roster));
+
+  fi_test_copy (FI_TEST_HOPPER, "people", "Bob/deep/1.jpg");
+  await_names (roster, "Bob Cy");
+  fi_test_copy (FI_TEST_HOPPER, "people", "Logo.jpg");
+  await_names (roster, "Bob Cy Logo");
+  fail_unless (g_remove ("people/Cy/1.jpg") == 0);
+  await_names (roster, "Bob Logo");
+  fail_unless (g_rename ("people", "away") == 0);
+  await_names (roster, "");
+}
+GST_END_TEST;
+
+/* The earlier snapshot's template is marked, so that making it again would show. */
+GST_START_TEST (test_one_more_person_leaves_the_others_alone)
+{
+  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
+
+  fi_test_enroll (gallery, "Bob");
+  fi_test_copy (FI_TEST_HOPPER, "people", "Bob.jpg");
+  g_autoptr (FiSnapshot) file = fi_test_snapshot ("g.db", NULL);
+  g_autoptr (FiSnapshot) folder = fi_test_snapshot ("people", NULL);
+  FiSnapshot *const earlier[] = { file, folder };
+
+  fi_test_enroll (gallery, "Ada");
+  fi_test_copy (FI_TEST_HOPPER, "people", "Ada.jpg");
+  for (guint i = 0; i < 2; i++) {
+    gsize size = earlier[i]->matcher->template_bytes;
+
+    memset ((guint8 *) earlier[i]->templates.data, 0x5a, size);
+    g_autoptr (FiSnapshot) later = fi_test_snapshot (i == 0 ? "g.db" : "people", earlier[i]);
+    assert_equals_int (later->templates.n_templates, 2);
+    fail_if (memcmp (later->templates.data, earlier[i]->templates.data, size) == 0);
+    fail_unless (memcmp (later->templates.data + size, earlier[i]->templates.data, size) == 0);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_rosters_share_a_snapshot_and_start_fresh)
+{
+  g_autoptr (GError) error = NULL;
+
+  fi_test_copy (FI_TEST_HOPPER, "people", "Ada.jpg");
+  g_autoptr (FiRoster) door = ready_roster ("people");
+  fi_test_copy (FI_TEST_HOPPER, "people", "Bob.jpg");
+  g_autoptr (FiRoster) hall = ready_roster ("./people/");
+  g_autoptr (FiSnapshot) a = fi_roster_get_snapshot (door);
+  g_autoptr (FiSnapshot) b = fi_roster_get_snapshot (hall);
+  fail_unless (a == b);
+  assert_equals_int (b->templates.n_people, 2);
+
+  fail_unless (g_rename ("people", "away") == 0);
+  g_autoptr (FiRoster) late = fi_roster_new ("people", NULL, NULL);
+  fail_if (fi_roster_wait (late, NULL, &error));
+  fi_assert_error (&error, FI_ERROR_NOT_FOUND, "people");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_first_load_fails_with_its_cause)
+{
+  const struct {
+    const gchar *path, *matcher, *model_dir;
+    FiError code;
+    const gchar *words;
+  } cases[] = {
+    { "typo", NULL, NULL, FI_ERROR_NOT_FOUND, "typo" },
+    { "", NULL, NULL, FI_ERROR_NOT_FOUND, "no gallery" },
+    { "logos", NULL, NULL, FI_ERROR_NO_FACE, "none of the 1 photos" },
+    { "people", "best", NULL, FI_ERROR_PARAMS, "best" },
+    { "people", NULL, "no-weights", FI_ERROR_MODEL, "no-weights" },
+    { "people/Ada.jpg", NULL, NULL, FI_ERROR_GALLERY, "not a gallery" },
+  };
+
+  fi_test_copy (FI_TEST_HOPPER, "people", "Ada.jpg");
+  fi_test_copy (FI_TEST_NO_FACE, "logos", "Logo.jpg");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (FiRoster) roster =
+        fi_roster_new (cases[i].path, cases[i].matcher, cases[i].model_dir);
+    g_autoptr (GError) error = NULL;
+
+    fail_if (fi_roster_wait (roster, NULL, &error));
+    fail_unless (fi_roster_is_ready (roster));
+    fi_assert_error (&error, cases[i].code, cases[i].words);
+  }
+}
+GST_END_TEST;
+
+static gpointer
+cancel_soon (gpointer cancellable)
+{
+  g_usleep (20000);
+  g_cancellable_cancel (cancellable);
+  return NULL;
+}
+
+GST_START_TEST (test_a_long_load_can_be_left)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < 2000; i++) {
+    g_autofree gchar *link = g_strdup_printf ("%u.jpg", i);
+
+    fail_unless (symlink (FI_TEST_HOPPER, link) == 0);
+  }
+
+  g_autoptr (FiRoster) roster = fi_roster_new (".", NULL, NULL);
+  GThread *canceller = g_thread_new (NULL, cancel_soon, cancellable);
+  fail_if (fi_roster_wait (roster, cancellable, &error));
+  g_thread_join (canceller);
+  fail_unless (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
+  fail_if (fi_roster_is_ready (roster) || fi_roster_get_snapshot (roster));
+}
+GST_END_TEST;
+
+typedef struct {
+  gint n_alive; /* Results. */
+  guint n_delivered, last;
+} Tally;
+
+static gpointer
+work (guint job, guint thread, gpointer data, GError **error)
+{
+  Tally *tally = data;
+
+  fail_unless (thread < g_get_num_processors ());
+  fail_unless (g_atomic_int_add (&tally->n_alive, 1) < 32 * (gint) g_get_num_processors ());
+  if (job % 500 == 0)
+    g_usleep (20000);
+  if (job % 7 == 0)
+    g_set_error (error, FI_ERROR, FI_ERROR_PHOTO, "%u", job);
+  return &tally->n_alive;
+}
+
+static gboolean
+deliver (guint job, gpointer result, const GError *error, gpointer data)
+{
+  Tally *tally = data;
+
+  assert_equals_int (job, tally->n_delivered++);
+  fail_unless (error ? g_ascii_strtoull (error->message, NULL, 10) == job : job % 7 != 0);
+  return job != tally->last;
+}
+
+static void
+free_result (gpointer n_alive)
+{
+  g_atomic_int_add ((gint *) n_alive, -1);
+}
+
+GST_START_TEST (test_jobs_are_delivered_in_order_with_few_in_hand)
+{
+  const guint counts[] = { 0, 1, 700, 3000 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (counts); i++) {
+    Tally tally = { .last = 1000 };
+
+    assert_equals_int (
+        fi_jobs_run (&(FiJobs){ counts[i], 0, work, deliver, free_result, &tally }), i < 3);
+    assert_equals_int (tally.n_delivered, MIN (counts[i], tally.last + 1));
+    assert_equals_int (tally.n_alive, 0);
+  }
+}
+GST_END_TEST;
+
+static Suite *
+gallery_roster_suite (void)
+{
+  Suite *suite = suite_create ("gallery-roster");
+  TCase *tcase = tcase_create ("general");
+
+  suite_add_tcase (suite, tcase);
+  tcase_add_checked_fixture (tcase, set_up, tear_down);
+  tcase_add_test (tcase, test_a_file_is_followed);
+  tcase_add_test (tcase, test_a_folder_is_followed);
+  tcase_add_test (tcase, test_one_more_person_leaves_the_others_alone);
+  tcase_add_test (tcase, test_rosters_share_a_snapshot_and_start_fresh);
+  tcase_add_test (tcase, test_the_first_load_fails_with_its_cause);
+  tcase_add_test (tcase, test_a_long_load_can_be_left);
+  tcase_add_test (tcase, test_jobs_are_delivered_in_order_with_few_in_hand);
+  return suite;
+}
+
+GST_CHECK_MAIN (gallery_roster);

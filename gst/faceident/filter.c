@@ -136,6 +136,33 @@ gst_face_ident_filter_set_caps (GstBaseTransform *transform, GstCaps *in, GstCap
   return gst_video_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
 }
 
+/* The sink pad from which the data on the sink pad @pad comes, or NULL at the source. */
+static GstPad *
+step_upstream (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  return peer ? gst_pad_get_single_internal_link (peer) : NULL;
+}
+
+/* videoflip can stand the picture upright and yet pass on the tag that says it is on its side. */
+static gboolean
+is_turned_upstream (GstPad *sink_pad, GstVideoOrientationMethod tagged)
+{
+  for (g_autoptr (GstPad) pad = step_upstream (sink_pad); pad;) {
+    g_autoptr (GstPad) passed = pad;
+    g_autoptr (GstElement) element = gst_pad_get_parent_element (passed);
+    GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY;
+
+    pad = step_upstream (passed);
+    if (GST_IS_VIDEO_DIRECTION (element))
+      g_object_get (element, "video-direction", &turn, NULL);
+    if (turn == GST_VIDEO_ORIENTATION_AUTO || turn == tagged)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean
 gst_face_ident_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
@@ -146,7 +173,9 @@ gst_face_ident_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
     self->orientation = GST_VIDEO_ORIENTATION_IDENTITY;
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
     gst_event_parse_tag (event, &tags);
-    gst_video_orientation_from_tag (tags, &self->orientation);
+    if (gst_video_orientation_from_tag (tags, &self->orientation) &&
+        is_turned_upstream (transform->sinkpad, self->orientation))
+      self->orientation = GST_VIDEO_ORIENTATION_IDENTITY;
   }
   return GST_BASE_TRANSFORM_CLASS (gst_face_ident_filter_parent_class)
       ->sink_event (transform, event);

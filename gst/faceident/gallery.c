@@ -34,7 +34,10 @@ gst_fi_gallery_choose (GstFiGallery *self, const GstFiSettings *settings)
 static void
 post_warning (GstElement *element, const GError *warning)
 {
-  GST_ELEMENT_WARNING (element, RESOURCE, READ, ("%s", warning->message), (NULL));
+  if (g_error_matches (warning, FI_ERROR, FI_ERROR_NOT_FOUND))
+    GST_ELEMENT_WARNING (element, RESOURCE, NOT_FOUND, ("%s", warning->message), (NULL));
+  else
+    GST_ELEMENT_WARNING (element, RESOURCE, READ, ("%s", warning->message), (NULL));
 }
 
 static void

@@ -1,0 +1,277 @@
+#include "video/decoder.h"
+
+#include <gio/gio.h>
+#include <gst/pbutils/pbutils.h>
+
+#define TICK (100 * GST_MSECOND)
+
+struct _VideoDecoder {
+  gchar *uri;
+  gchar *shown; /* The location for messages, without a password. */
+  GstElement *pipeline, *source;
+
+  GstElement *video;
+  const VideoHooks *hooks;
+  gint has_video;       /* Atomic. */
+  gchar *lacking_video; /* The description of a video decoder that was missed. */
+};
+
+/* Where Debian keeps the elements that a plain GStreamer may lack. */
+static const gchar *
+package_of (const gchar *factory)
+{
+  if (g_str_equal (factory, "x264enc"))
+    return "gstreamer1.0-plugins-ugly";
+  if (g_str_has_prefix (factory, "avenc_"))
+    return "gstreamer1.0-libav";
+  if (g_str_has_suffix (factory, "mux") || g_str_equal (factory, "vp8enc") ||
+      g_str_equal (factory, "videoflip"))
+    return "gstreamer1.0-plugins-good";
+  return "gstreamer1.0-plugins-base";
+}
+
+static GstElement *
+make_element (const gchar *description, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (description, " ", -1);
+  GstElement *element = gst_element_factory_make (words[0], NULL);
+
+  if (!element) {
+    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
+        "GStreamer's element %s is not installed; on Debian it is in the package %s", words[0],
+        package_of (words[0]));
+    return NULL;
+  }
+  for (gchar **word = words + 1; *word; word++) {
+    g_auto (GStrv) property = g_strsplit (*word, "=", 2);
+
+    gst_util_set_object_arg (G_OBJECT (element), property[0], property[1]);
+  }
+  return element;
+}
+
+GPtrArray *
+video_add_chain (
+    GstElement *pipeline, GstElement *upstream, const gchar *const *descriptions, GError **error)
+{
+  g_autoptr (GPtrArray) chain = g_ptr_array_new ();
+
+  for (; *descriptions; descriptions++) {
+    GstElement *element = make_element (*descriptions, error);
+
+    if (!element)
+      return NULL;
+    gst_bin_add (GST_BIN (pipeline), element);
+    if (upstream && !gst_element_link (upstream, element)) {
+      g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, "%s cannot feed %s",
+          GST_ELEMENT_NAME (upstream), GST_ELEMENT_NAME (element));
+      return NULL;
+    }
+    g_ptr_array_add (chain, upstream = element);
+  }
+  return g_steal_pointer (&chain);
+}
+
+static gboolean
+locate_file (VideoDecoder *self, const gchar *path, GError **error)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, 0, NULL, error);
+
+  if (info && g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY, "%s is a folder, not a video", path);
+  self->uri = g_file_get_uri (file);
+  self->shown = g_strdup (path);
+  return info && g_file_info_get_file_type (info) != G_FILE_TYPE_DIRECTORY;
+}
+
+static gboolean
+locate_uri (VideoDecoder *self, const gchar *text, GError **error)
+{
+  g_autoptr (GUri) uri = g_uri_parse (text, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED, error);
+
+  if (!uri) {
+    g_prefix_error (error, "the video's URI is malformed: ");
+    return FALSE;
+  }
+  if (!gst_uri_protocol_is_supported (GST_URI_SRC, g_uri_get_scheme (uri))) {
+    g_set_error (error, GST_URI_ERROR, GST_URI_ERROR_UNSUPPORTED_PROTOCOL,
+        "no GStreamer element that is installed reads %s:// URIs", g_uri_get_scheme (uri));
+    return FALSE;
+  }
+  self->uri = g_strdup (text);
+  self->shown = g_uri_to_string_partial (uri, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY);
+  return TRUE;
+}
+
+VideoDecoder *
+video_decoder_new (const gchar *location, GError **error)
+{
+  g_autoptr (VideoDecoder) self = g_new0 (VideoDecoder, 1);
+  gboolean is_uri = strstr (location, "://") && !g_file_test (location, G_FILE_TEST_EXISTS);
+
+  if (!gst_init_check (NULL, NULL, error) ||
+      !(is_uri ? locate_uri : locate_file) (self, location, error))
+    return NULL;
+
+  self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  self->source = make_element ("uridecodebin expose-all-streams=false", error);
+  if (!self->source)
+    return NULL;
+  g_object_set (self->source, "uri", self->uri, NULL);
+  gst_bin_add (GST_BIN (self->pipeline), self->source);
+  return g_steal_pointer (&self);
+}
+
+void
+video_decoder_free (VideoDecoder *self)
+{
+  gst_clear_object (&self->pipeline);
+  g_free (self->uri);
+  g_free (self->shown);
+  g_free (self->lacking_video);
+  g_free (self);
+}
+
+GstElement *
+video_decoder_get_pipeline (VideoDecoder *self)
+{
+  return self->pipeline;
+}
+
+const gchar *
+video_decoder_get_uri (VideoDecoder *self)
+{
+  return self->uri;
+}
+
+static gboolean
+is_kind (const GstCaps *caps, const gchar *prefix)
+{
+  return gst_caps_get_size (caps) > 0 &&
+      g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), prefix);
+}
+
+static void
+on_pad_added (GstElement *source, GstPad *pad, VideoDecoder *self)
+{
+  g_autoptr (GstCaps) caps = gst_pad_query_caps (pad, NULL);
+  g_autoptr (GError) error = NULL;
+  GstElement *branch = NULL;
+
+  if (is_kind (caps, "video/") && g_atomic_int_compare_and_exchange (&self->has_video, FALSE, TRUE))
+    branch = self->video;
+  else if (is_kind (caps, "audio/") && self->hooks->take_sound)
+    branch = self->hooks->take_sound (self->hooks->data, &error);
+
+  g_autoptr (GstPad) sink = branch ? gst_element_get_static_pad (branch, "sink") : NULL;
+  if (sink)
+    gst_pad_link (pad, sink);
+  if (error)
+    gst_element_post_message (source, gst_message_new_error (GST_OBJECT (source), error, NULL));
+}
+
+static void
+on_no_more_pads (GstElement *source, VideoDecoder *self)
+{
+  if (!g_atomic_int_get (&self->has_video))
+    GST_ELEMENT_ERROR (source, STREAM, WRONG_TYPE, (NULL), (NULL));
+}
+
+#define DECODER_ADVICE \
+  "on Debian, most are in gstreamer1.0-libav, gstreamer1.0-plugins-good and " \
+  "gstreamer1.0-plugins-bad"
+
+/* A missing decoder matters at once for sound that was to be kept, and for video if none plays. */
+static gboolean
+note_missing_plugin (VideoDecoder *self, GstMessage *message, GError **error)
+{
+  g_autofree gchar *description = gst_missing_plugin_message_get_description (message);
+  g_autoptr (GstCaps) caps = NULL;
+
+  if (!gst_structure_get (
+          gst_message_get_structure (message), "detail", GST_TYPE_CAPS, &caps, NULL))
+    return TRUE;
+  if (is_kind (caps, "audio/") && self->hooks->take_sound) {
+    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
+        "the sound of %s needs GStreamer's %s; " DECODER_ADVICE, self->shown, description);
+    return FALSE;
+  }
+  if (!self->lacking_video && (is_kind (caps, "video/") || is_kind (caps, "image/")))
+    self->lacking_video = g_steal_pointer (&description);
+  return TRUE;
+}
+
+static void
+explain_error (VideoDecoder *self, GstMessage *message, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  gst_message_parse_error (message, &cause, NULL);
+  gboolean from_source = gst_object_has_as_ancestor (message->src, GST_OBJECT (self->source));
+  gboolean unplayable = from_source && !g_atomic_int_get (&self->has_video) &&
+      (cause->domain == GST_STREAM_ERROR || cause->domain == GST_CORE_ERROR);
+
+  if (unplayable && self->lacking_video)
+    g_set_error (error, cause->domain, cause->code, "%s needs GStreamer's %s; " DECODER_ADVICE,
+        self->shown, self->lacking_video);
+  else if (unplayable)
+    g_set_error (error, cause->domain, cause->code, "%s is no video, or is damaged: %s",
+        self->shown,
+        cause->domain == GST_STREAM_ERROR && cause->code != GST_STREAM_ERROR_WRONG_TYPE
+            ? cause->message
+            : "it holds no pictures");
+  else if (from_source)
+    g_set_error (
+        error, cause->domain, cause->code, "cannot read %s: %s", self->shown, cause->message);
+  else
+    g_propagate_error (error, g_steal_pointer (&cause));
+}
+
+static gboolean
+follow_messages (VideoDecoder *self, GstBus *bus, GError **error)
+{
+  for (;;) {
+    g_autoptr (GstMessage) message = gst_bus_timed_pop (bus, TICK);
+    GstMessageType type = message ? GST_MESSAGE_TYPE (message) : GST_MESSAGE_UNKNOWN;
+
+    if (type == GST_MESSAGE_EOS)
+      return TRUE;
+    if (type == GST_MESSAGE_ERROR) {
+      explain_error (self, message, error);
+      return FALSE;
+    }
+    if (message && gst_is_missing_plugin_message (message) &&
+        !note_missing_plugin (self, message, error))
+      return FALSE;
+    if (self->hooks->watch)
+      self->hooks->watch (message, self->hooks->data);
+  }
+}
+
+gboolean
+video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hooks, GError **error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+  g_autoptr (GstCaps) wanted =
+      gst_caps_from_string (hooks->take_sound ? "video/x-raw; audio/x-raw" : "video/x-raw");
+
+  self->video = video;
+  self->hooks = hooks;
+  g_object_set (self->source, "caps", wanted, NULL);
+  g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
+  g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);
+
+  /* An element that cannot start says why on the bus. */
+  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
+  gboolean ended_well = follow_messages (self, bus, error);
+
+  /* Elements have their last say as they stop. */
+  gst_element_set_state (self->pipeline, GST_STATE_READY);
+  for (GstMessage *last; hooks->watch && (last = gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT));
+       gst_message_unref (last))
+    hooks->watch (last, hooks->data);
+  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  return ended_well;
+}

@@ -116,7 +116,7 @@ video_decoder_new (const gchar *location, GError **error)
     return NULL;
 
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  self->source = make_element ("uridecodebin expose-all-streams=false", error);
+  self->source = make_element ("uridecodebin", error);
   if (!self->source)
     return NULL;
   g_object_set (self->source, "uri", self->uri, NULL);
@@ -151,6 +151,12 @@ is_kind (const GstCaps *caps, const gchar *prefix)
 {
   return gst_caps_get_size (caps) > 0 &&
       g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), prefix);
+}
+
+static gboolean
+should_decode (GstElement *source, GstPad *pad, GstCaps *caps, VideoDecoder *self)
+{
+  return self->hooks->take_sound || !is_kind (caps, "audio/");
 }
 
 static void
@@ -254,12 +260,10 @@ gboolean
 video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hooks, GError **error)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
-  g_autoptr (GstCaps) wanted =
-      gst_caps_from_string (hooks->take_sound ? "video/x-raw; audio/x-raw" : "video/x-raw");
 
   self->video = video;
   self->hooks = hooks;
-  g_object_set (self->source, "caps", wanted, NULL);
+  g_signal_connect (self->source, "autoplug-continue", G_CALLBACK (should_decode), self);
   g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
   g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);
 

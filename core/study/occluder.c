@@ -79,6 +79,13 @@ transform (cairo_t *cr, const FiAffine *map)
   cairo_transform (cr, &(cairo_matrix_t){ map->xx, map->yx, map->xy, map->yy, map->x0, map->y0 });
 }
 
+static void
+line (Canvas *c, gdouble x0, gdouble y0, gdouble x1, gdouble y1)
+{
+  cairo_move_to (c->cr, x0, y0);
+  cairo_line_to (c->cr, x1, y1);
+}
+
 /* From one side to the other, @sag lower in the middle. */
 static void
 drape (Canvas *c, gdouble x0, gdouble y0, gdouble x1, gdouble y1, gdouble sag)
@@ -196,7 +203,7 @@ draw_sunglasses (Canvas *c)
   for (gint side = -1; side <= 1; side += 2) {
     FiPoint temple = mesh (c, side < 0 ? LEFT_TEMPLE : RIGHT_TEMPLE);
 
-    drape (c, middle + side * offset, -0.15, temple.x, temple.y - 0.1, 0);
+    line (c, middle + side * offset, -0.15, temple.x, temple.y - 0.1);
   }
   stroke (c, rim_width + 0.02);
 
@@ -208,7 +215,7 @@ draw_sunglasses (Canvas *c)
   for (gint side = -1; side <= 1; side += 2) {
     gdouble x = middle + side * offset + glint;
 
-    drape (c, x - 0.08, -0.15, x + 0.08, pick (c, -0.2, 0.2), 0);
+    line (c, x - 0.08, -0.15, x + 0.08, pick (c, -0.2, 0.2));
     stroke_softly (c, pick (c, 0.05, 0.16), c->light, pick (c, 0.1, 0.5));
   }
   cairo_reset_clip (c->cr);
@@ -229,8 +236,8 @@ add_weave (Canvas *c)
   cairo_rotate (c->cr, pick (c, 0, G_PI));
   for (gint i = 0; i < directions; i++) {
     use_colour (c, pick_colour (c, 0.05, 0.9, 0.5), 1, 0.5);
-    for (gint line = -25; line <= 25; line++)
-      drape (c, -4, line * pitch, 4, line * pitch, 0.3);
+    for (gint row = -25; row <= 25; row++)
+      drape (c, -4, row * pitch, 4, row * pitch, 0.3);
     stroke (c, pitch * pick (c, 0.2, 0.5));
     cairo_rotate (c->cr, G_PI / 2);
   }
@@ -278,8 +285,8 @@ draw_mask (Canvas *c)
   colour.red *= 1 - blueness;
   colour.green *= 1 - blueness / 3;
   use_colour (c, colour, 1, 1);
-  drape (c, left.x + 0.1, left.y, left.x - 0.1, left.y - 0.35, 0);
-  drape (c, right.x - 0.1, right.y, right.x + 0.1, right.y - 0.35, 0);
+  line (c, left.x + 0.1, left.y, left.x - 0.1, left.y - 0.35);
+  line (c, right.x - 0.1, right.y, right.x + 0.1, right.y - 0.35);
   stroke (c, 0.04);
 
   cairo_move_to (c->cr, left.x, left.y);
@@ -312,7 +319,7 @@ draw_limb (Canvas *c, Colour skin, FiPoint from, FiPoint to, gdouble width)
 {
   for (gint layer = 0; layer < 6; layer++) {
     use_colour (c, skin, 1 - 0.45 * pow (0.5, layer), 1);
-    drape (c, from.x, from.y, to.x, to.y, 0);
+    line (c, from.x, from.y, to.x, to.y);
     stroke (c, width - MIN (width, 0.5) * 0.13 * layer);
   }
 }
@@ -344,11 +351,11 @@ draw_hand (Canvas *c)
     draw_limb (c, skin, base, tip, 0.3);
     drape (c, tip.x - 0.07, tip.y / 2, tip.x + 0.07, tip.y / 2, 0.03);
     stroke_softly (c, 0.025, 0, 0.25);
-    drape (c, tip.x, tip.y - 0.03, tip.x, tip.y + 0.05, 0);
+    line (c, tip.x, tip.y - 0.03, tip.x, tip.y + 0.05);
     stroke_softly (c, 0.1, 1, 0.2);
   }
   use_colour (c, skin, 0.98, 1);
-  drape (c, -0.38, 0.12, 0.38, 0.12, 0);
+  line (c, -0.38, 0.12, 0.38, 0.12);
   stroke (c, 0.32);
   cairo_set_operator (c->cr, CAIRO_OPERATOR_ATOP);
   add_grain (c, 0.04, 0.06);

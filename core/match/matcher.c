@@ -1,8 +1,12 @@
 #include "match/matcher.h"
 
+#include "match/dsf.h"
+#include "match/union.h"
+
 extern const FiMatcherClass fi_parts_class, fi_fused_class;
 
-static const FiMatcherClass *const classes[] = { &fi_parts_class, &fi_fused_class };
+static const FiMatcherClass *const classes[] = { &fi_union_class, &fi_dsf_class, &fi_parts_class,
+  &fi_fused_class };
 
 const gchar *const *
 fi_matcher_names (void)

@@ -1,2 +1,3 @@
-core_sources += files('calibration.c', 'matcher.c', 'verdict.c')
+core_sources += files('calibration.c', 'dsf.c', 'dsf-forget.c', 'dsf-model.c', 'matcher.c',
+  'union.c', 'verdict.c')
 subdir('parts')

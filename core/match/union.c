@@ -1,0 +1,217 @@
+/* Lin, Ming & Crookes, "Robust face recognition with partially occluded images based on a single or
+ * a small number of training samples". Equations and figures are numbered as there. */
+#include "match/union.h"
+
+#include <math.h>
+
+#include "match/cloned.h"
+#include "match/union-knots.h"
+
+#define N FI_UNION_PARTS
+#define PART_SIDE (FI_GABOR_GRID / FI_UNION_PER_SIDE)
+#define SIGMA G_PI /* The paper gives none. */
+
+typedef struct {
+  FiMatcher matcher;
+  FiGaborBank *bank;
+  gfloat log_base;
+} Union;
+
+static void
+cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
+{
+  const gfloat *corner =
+      magnitudes + (n / FI_UNION_PER_SIDE * FI_GABOR_GRID + n % FI_UNION_PER_SIDE) * PART_SIDE;
+  gfloat part[FI_UNION_PART_VALUES], *next = part, largest = 1e-6f;
+  gint squares = 0;
+
+  for (gint filter = 0; filter < FI_GABOR_FILTERS; filter++) {
+    for (gint y = 0; y < PART_SIDE; y++, next += PART_SIDE)
+      memcpy (
+          next, corner + (filter * FI_GABOR_GRID + y) * FI_GABOR_GRID, sizeof *next * PART_SIDE);
+  }
+  for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+    largest = MAX (largest, part[i]);
+  for (gint i = 0; i < FI_UNION_PART_VALUES; i++) {
+    guint8 value = face->values[n][i] = part[i] * (255 / largest) + 0.5f;
+
+    squares += value * value;
+  }
+  face->to_unit[n] = squares > 0 ? 1 / sqrtf (squares) : 0;
+  face->lengths[n] = sqrtf (squares) * largest / 255;
+}
+
+/* Section 4.1, but that the whole face is filtered before it is cut into parts. */
+static gboolean
+describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer face,
+    GError **error)
+{
+  guint8 grey[FI_GABOR_SIDE * FI_GABOR_SIDE];
+  g_autofree gfloat *magnitudes = g_new (gfloat, FI_GABOR_VALUES);
+
+  fi_crop_grey (portrait, &FI_UNION_FRAMING, grey);
+  fi_gabor_bank_apply (((const Union *) matcher)->bank, grey, magnitudes);
+  for (guint n = 0; n < N; n++)
+    cut_part (magnitudes, n, face);
+  return TRUE;
+}
+
+/* The terms of equation 7. */
+FI_CLONED void
+fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces,
+    gfloat (*similarities)[FI_UNION_PARTS])
+{
+  /* Processors multiply and add 16-bit values in one step. */
+  gint16 x[N][FI_UNION_PART_VALUES];
+
+  for (gint n = 0; n < N; n++) {
+    for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+      x[n][i] = probe->values[n][i];
+  }
+  for (guint face = 0; face < n_faces; face++) {
+    for (gint n = 0; n < N; n++) {
+      const guint8 *y = faces[face].values[n];
+      gint dot = 0;
+
+      for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+        dot += x[n][i] * (gint16) y[i];
+
+      gfloat cosine = dot * probe->to_unit[n] * faces[face].to_unit[n];
+      similarities[face][n] = cosine > 0 ? MIN (cosine, 1) : 0;
+    }
+  }
+}
+
+/* Figure 1: a choice of Q among the first n factors either leaves out the nth, or adds it to a
+ * choice of Q - 1. */
+void
+fi_union_sum_subsets (const gdouble *factors, gdouble *sums)
+{
+  for (gint n = 0; n < N; n++) {
+    sums[n] = 0;
+    for (gint q = n; q > 0; q--)
+      sums[q] += sums[q - 1] * factors[n];
+    sums[0] += factors[n];
+  }
+}
+
+FI_CLONED gfloat
+fi_union_best_half (const gfloat *values)
+{
+  gfloat sum = 0;
+
+  for (gint n = 0; n < N; n++) {
+    gint n_ahead = 0;
+
+    for (gint other = 0; other < N; other++)
+      n_ahead += (values[other] > values[n]) | ((values[other] == values[n]) & (other < n));
+    sum += values[n] * (n_ahead < N / 2);
+  }
+  return sum / (N / 2);
+}
+
+/* Equations 8 to 11. */
+static void
+rank_people (
+    const Union *self, gfloat (*similarities)[N], const FiTemplates *templates, gfloat *ranks)
+{
+  g_autofree gdouble *unions = g_new (gdouble, (gsize) templates->n_templates * N);
+  gdouble totals[N] = { 0 };
+
+  for (gsize y = 0; y < templates->n_templates; y++) {
+    gdouble factors[N], *g = unions + y * N;
+
+    for (gint n = 0; n < N; n++)
+      factors[n] = expf (self->log_base * similarities[y][n]);
+    fi_union_sum_subsets (factors, g);
+    for (gint q = 0; q < N; q++)
+      totals[q] += g[q];
+  }
+
+  memset (ranks, 0, sizeof *ranks * templates->n_people);
+  for (gsize y = 0; y < templates->n_templates; y++) {
+    gdouble best = 0;
+
+    for (gint q = 0; q < N; q++)
+      best = MAX (best, unions[y * N + q] / totals[q]);
+    ranks[templates->people[y]] += best;
+  }
+}
+
+/* The posterior is 1 in a gallery of one, so it cannot tell a stranger. The evidence is the mean
+ * similarity of the best half of the parts, on a scale that has no end at 1. */
+static void
+scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
+    gfloat *ranks)
+{
+  g_autofree gpointer memory = g_malloc_n (templates->n_templates, sizeof (gfloat[N]));
+  gfloat (*similarities)[N] = memory;
+
+  fi_union_compare (
+      probe, (const FiUnionFace *) templates->data, templates->n_templates, similarities);
+  for (guint y = 0; y < templates->n_templates; y++)
+    evidence[y] = -logf (MAX (1 - fi_union_best_half (similarities[y]), 1e-6f));
+  rank_people ((const Union *) matcher, similarities, templates, ranks);
+}
+
+/* Equation 9 drops no part outright. One is called set aside when its factor is under a tenth of
+ * that of the best half. */
+static void
+explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
+    gconstpointer template, FiExplanation *explanation)
+{
+  FiAffine to_picture = fi_crop_to_picture (portrait, &FI_UNION_FRAMING);
+  gfloat similarities[N];
+
+  fi_union_compare (probe, template, 1, &similarities);
+  explanation->per_side = FI_UNION_PER_SIDE;
+  explanation->to_picture =
+      fi_affine_chain (&(FiAffine){ .xx = FI_GABOR_SIDE, .yy = FI_GABOR_SIDE }, &to_picture);
+
+  gfloat best = fi_union_best_half (similarities);
+  for (gint n = 0; n < N; n++) {
+    gfloat factor = expf (((const Union *) matcher)->log_base * (similarities[n] - best));
+
+    explanation->counted[n] = factor / (factor + 0.1f);
+  }
+}
+
+FiMatcher *
+fi_union_new (gdouble base)
+{
+  Union *self = g_atomic_rc_box_new0 (Union);
+
+  self->matcher = (FiMatcher){
+    .klass = &fi_union_class,
+    .recipe = g_strdup ("union-1"),
+    .template_bytes = sizeof (FiUnionFace),
+    .probe_bytes = sizeof (FiUnionFace),
+    .calibration = union_calibration,
+  };
+  self->bank = fi_gabor_bank_new (SIGMA);
+  self->log_base = log (base);
+  return &self->matcher;
+}
+
+static FiMatcher *
+open_matcher (GBytes *trained, GError **error)
+{
+  return fi_union_new (FI_UNION_BASE);
+}
+
+static void
+close_matcher (FiMatcher *matcher)
+{
+  fi_gabor_bank_free (((Union *) matcher)->bank);
+}
+
+const FiMatcherClass fi_union_class = {
+  .name = "union",
+  .open = open_matcher,
+  .close = close_matcher,
+  .make_template = describe,
+  .make_probe = describe,
+  .scan = scan,
+  .ranks_people = TRUE,
+  .explain = explain,
+};

@@ -1,0 +1,41 @@
+/* What the `union` matcher shares with its baselines and its tests. */
+#pragma once
+
+#include "face/crop.h"
+#include "gabor/bank.h"
+#include "match/matcher.h"
+
+G_BEGIN_DECLS
+
+#define FI_UNION_PER_SIDE 4
+#define FI_UNION_PARTS 16 /* The paper's N. */
+#define FI_UNION_PART_VALUES (FI_GABOR_VALUES / FI_UNION_PARTS)
+#define FI_UNION_BASE 10000    /* The paper's M. */
+#define FI_UNION_MAX_BASE 1e15 /* M^N, summed over a gallery, must fit in a double. */
+
+/* The whole head. Parts this large bear a nod or a turn that the eyes do not show. */
+#define FI_UNION_FRAMING ((FiFraming){ FI_GABOR_SIDE, FI_GABOR_SIDE, 25, 40 })
+
+/* Both the template and the probe. */
+typedef struct {
+  guint8 values[FI_UNION_PARTS][FI_UNION_PART_VALUES]; /* Each part scaled to fill a byte. */
+  gfloat to_unit[FI_UNION_PARTS];                      /* Brings a part's values to length 1. */
+  gfloat lengths[FI_UNION_PARTS];                      /* Of the parts before any scaling. */
+} FiUnionFace;
+
+extern const FiMatcherClass fi_union_class;
+
+/* The matcher with another M, above 1 and up to FI_UNION_MAX_BASE. */
+FiMatcher *fi_union_new (gdouble base);
+
+/* Sets the cosine of each part of @probe with the same part of each of @faces. */
+void fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces,
+    gfloat (*similarities)[FI_UNION_PARTS]);
+
+/* Sets @sums[Q - 1] to the sum, over every choice of Q of the @factors, of their product. */
+void fi_union_sum_subsets (const gdouble *factors, gdouble *sums);
+
+/* The mean of the larger half of FI_UNION_PARTS @values. */
+gfloat fi_union_best_half (const gfloat *values);
+
+G_END_DECLS

@@ -50,14 +50,23 @@ FI_API gboolean fi_gallery_enroll_files (
 FI_API gint64 fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *file,
     const FiEnrollParams *params, GError **error);
 
-/* Returns the next frame of a video and sets its time since the start, or returns NULL at the end
- * or on failure. The frame need last only until the next call. */
-typedef const FiImage *(*FiNextFrame) (gpointer video, guint64 *time_ns, GError **error);
+/* Watches a video of one person, to enrol a few good frames of them that are unlike each other. */
+typedef struct _FiAudition FiAudition;
 
-/* Enrols a few good frames, unlike each other, of the person whom most of @video is of, as
- * params->name. Fails as fi_gallery_enroll_image() does if there is no such person. */
-FI_API gboolean fi_gallery_enroll_video (FiGallery *self, FiNextFrame next_frame, gpointer video,
-    const gchar *file, const FiEnrollParams *params, GError **error);
+/* params->name must be set. @gallery and @params must outlast the audition. */
+FI_API FiAudition *fi_audition_new (
+    FiGallery *gallery, const FiEnrollParams *params, GError **error);
+FI_API void fi_audition_free (FiAudition *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAudition, fi_audition_free)
+
+/* Give it every frame, in order: it looks at few of them, and keeps no pointer to any. @time_ns may
+ * be G_MAXUINT64 if unknown. A frame without a usable face is no failure. */
+FI_API gboolean fi_audition_add_frame (
+    FiAudition *self, const FiImage *frame, guint64 time_ns, GError **error);
+
+/* Enrols the person whom most of the frames so far are of, with @file as a note of the source.
+ * Fails as fi_gallery_enroll_image() does if there is no such person. */
+FI_API gboolean fi_audition_enroll (FiAudition *self, const gchar *file, GError **error);
 
 /* Keeps the person's id. Fails with FI_ERROR_NOT_FOUND, or FI_ERROR_NAME if @new_name is taken. */
 FI_API gboolean fi_gallery_rename (

@@ -4,12 +4,13 @@
 #include "cli/progress.h"
 #include "cli/table.h"
 #include "commands.h"
+#include "video/reader.h"
 
 typedef struct {
   gboolean json;
   CliTable *table;
   guint n_photos, n_enrolled, n_repeated, n_refused;
-  gboolean saw_group;
+  gboolean saw_group, saw_camera_name;
 } Tally;
 
 static void
@@ -20,6 +21,14 @@ refuse (Tally *tally, const gchar *file, const GError *error)
   cli_refuse (file, error, tally->json);
 }
 
+/* Such as IMG_1234, or 1. */
+static gboolean
+is_camera_name (const gchar *name)
+{
+  return g_regex_match_simple (
+      "^(IMG|DSC[FN]?|PXL|P|image|photo)?[-_ ]?[0-9]", name, G_REGEX_CASELESS, 0);
+}
+
 static void
 report (const FiEntry *entry, gboolean repeated, gpointer data)
 {
@@ -28,6 +37,7 @@ report (const FiEntry *entry, gboolean repeated, gpointer data)
 
   tally->n_repeated += repeated;
   tally->n_enrolled += !repeated && !entry->error;
+  tally->saw_camera_name |= !entry->error && !repeated && is_camera_name (entry->name);
   if (entry->error) {
     refuse (tally, entry->file, entry->error);
   } else if (tally->json) {
@@ -57,10 +67,36 @@ is_video (const gchar *path)
   return info && g_str_has_prefix (g_file_info_get_content_type (info), "video/");
 }
 
+typedef struct {
+  FiAudition *audition;
+  GError *error;
+} Viewing;
+
+static gboolean
+view_frame (const FiImage *frame, guint64 time_ns, guint64 duration_ns, gpointer data)
+{
+  Viewing *viewing = data;
+
+  cli_progress_show ("Watching", time_ns, duration_ns);
+  return fi_audition_add_frame (viewing->audition, frame, time_ns, &viewing->error);
+}
+
 static gboolean
 enroll_video (FiGallery *gallery, const gchar *path, const FiEnrollParams *params, GError **error)
 {
-  g_set_error_literal (error, FI_ERROR, FI_ERROR_NAME, "a video needs --name, to say whose it is");
+  if (!params->name) {
+    g_set_error_literal (
+        error, FI_ERROR, FI_ERROR_NAME, "a video needs --name, to say whose it is");
+    return FALSE;
+  }
+
+  g_autoptr (FiAudition) audition = fi_audition_new (gallery, params, error);
+  Viewing viewing = { .audition = audition };
+  gboolean viewed = audition && video_read (path, view_frame, &viewing, error);
+  if (!viewing.error)
+    return viewed && fi_audition_enroll (audition, path, error);
+  g_clear_error (error);
+  g_propagate_error (error, viewing.error);
   return FALSE;
 }
 
@@ -102,6 +138,9 @@ enroll (const gchar *path, gchar **sources, const FiEnrollParams *params)
   if (tally->saw_group)
     cli_message ("to pick one face of several, give --face N, counting from the left as "
                  "`faceident identify` does");
+  if (tally->saw_camera_name && !params->name)
+    cli_message ("some people were named after files; if that was not meant, remove them, and give "
+                 "--name or the folder that holds the people's folders");
   if (!finished)
     return cli_fail (error);
   return tally->n_refused > 0 ? CLI_FAILED : CLI_DONE;

@@ -213,6 +213,43 @@ class Photos(galleries.TestCase):
                 enroll.kill()
 
 
+class Videos(galleries.TestCase):
+    def film(self, *frames):
+        for i, frame in enumerate(frames):
+            self.save(f"frames/{i}.jpg", frame)
+        self.run_program("gst-launch-1.0", "multifilesrc", "location=frames/%d.jpg",
+                         "caps=image/jpeg,framerate=1/1", "!", "jpegdec", "!", "jpegenc", "!",
+                         "matroskamux", "!", "filesink", "location=film.mkv")
+        shutil.rmtree(self.scratch / "frames")
+        return "film.mkv"
+
+    def test_a_few_frames_of_a_real_clip(self):
+        words = "g.db", support.WEBCAM_CLIP, "--name", "Webcam"
+        self.assertIn("--name", self.faceident("enroll", *words[:2], status=1).stderr)
+        enrolled = self.lines("enroll", *words)
+        self.assertIn(len(enrolled), range(2, 6))
+        self.assertRegex(enrolled[0]["file"], r"movie-hello.mp4#t=\d+\.\d{3}$")
+        self.assertEqual([line["status"] for line in self.lines("enroll", *words)],
+                         ["skipped"] * len(enrolled))
+
+    def test_a_passer_by_is_left_out_and_like_frames_count_once(self):
+        self.make_people("Passer", "Subject")
+        film = self.film(face(0), *[face(1)] * 11)
+        self.assertEqual(len(self.lines("enroll", "g.db", film, "--name", "Subject")), 1)
+        self.assertEqual(self.names_in("g.db", "people"), [None, "Subject"])
+
+    def test_a_video_without_a_subject_is_refused(self):
+        blank = Image.new("RGB", (200, 200))
+        grace = hopper().crop((30, 10, 230, 210))
+        for frames, reason in (([blank] * 2, "no face"), ([face(0), grace] * 2, "several people"),
+                               ([row(face(0), blank)] + [row(face(0), face(1))] * 3, "several")):
+            [line] = self.lines("enroll", "g.db", self.film(*frames), "--name", "X", status=1)
+            self.assertIn(reason, line["error"])
+        (self.scratch / "broken.mp4").write_bytes(support.WEBCAM_CLIP.read_bytes()[:500])
+        self.faceident("enroll", "g.db", "broken.mp4", "--name", "X", status=1)
+        self.assertEqual(self.photos_by_name(), {})
+
+
 class Names(galleries.TestCase):
     def test_names_stay_intact_in_any_locale(self):
         names = ["Zoë", "민수", "O'Neil \"J\"", "a+b #1", "<b>x", "100%s", "J. R. R.", "-n",
@@ -237,6 +274,11 @@ class Names(galleries.TestCase):
         self.assertEqual(self.photos_by_name(), {"Zoë": [1, 2, 3]})
         self.assertEqual(self.photos_by_name("p"), {"Zoë": [None] * 3})
         self.faceident("remove", "g.db", decomposed)
+
+    def test_one_persons_folder_without_a_name_draws_a_hint(self):
+        self.save("people/Ada/IMG_0042.JPG", face(0))
+        self.assertNotIn("--name", self.faceident("enroll", "a.db", "people").stderr)
+        self.assertIn("--name", self.faceident("enroll", "b.db", "people/Ada").stderr)
 
     def test_bad_names_are_refused(self):
         self.save("a.jpg", face(0))

@@ -4,6 +4,21 @@
 #include "gallery/entry.h"
 #include "gallery/packing.h"
 
+static FiScratch *scratch;
+
+void
+fi_test_enter_scratch (void)
+{
+  scratch = fi_scratch_new ();
+  fail_unless (chdir (scratch) == 0);
+}
+
+void
+fi_test_leave_scratch (void)
+{
+  g_clear_pointer (&scratch, fi_scratch_free);
+}
+
 FiGallery *
 fi_test_gallery (const gchar *path, FiOpenMode mode)
 {

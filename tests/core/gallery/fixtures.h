@@ -7,6 +7,10 @@
 
 G_BEGIN_DECLS
 
+/* A fixture that runs each test in an empty folder. */
+void fi_test_enter_scratch (void);
+void fi_test_leave_scratch (void);
+
 FiGallery *fi_test_gallery (const gchar *path, FiOpenMode mode);
 FiSnapshot *fi_test_snapshot (const gchar *path, const FiSnapshot *earlier);
 

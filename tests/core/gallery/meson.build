@@ -1,3 +1,5 @@
 foreach name : ['bytes', 'file', 'roster']
   suites += {'gallery-' + name: {'sources': files(name + '.c', 'fixtures.c')}}
 endforeach
+
+benchmarks += {'gallery': {'sources': files('../../bench/gallery.c', 'fixtures.c')}}

@@ -5,21 +5,6 @@
 
 #define DEADLINE_US (2 * G_USEC_PER_SEC)
 
-static FiScratch *scratch;
-
-static void
-set_up (void)
-{
-  scratch = fi_scratch_new ();
-  fail_unless (g_chdir (scratch) == 0);
-}
-
-static void
-tear_down (void)
-{
-  fi_scratch_free (scratch);
-}
-
 static gchar *
 join_names (FiRoster *roster)
 {
@@ -281,7 +266,7 @@ gallery_roster_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
-  tcase_add_checked_fixture (tcase, set_up, tear_down);
+  tcase_add_checked_fixture (tcase, fi_test_enter_scratch, fi_test_leave_scratch);
   tcase_add_test (tcase, test_a_file_is_followed);
   tcase_add_test (tcase, test_a_folder_is_followed);
   tcase_add_test (tcase, test_one_more_person_leaves_the_others_alone);

@@ -9,6 +9,7 @@
 #define N_SPANS 32
 #define FIRST_SPAN_NS 250000000
 #define LOOKS_PER_SPAN 3
+#define USUAL_FRAME_NS 40000000
 
 #define MAX_PICKS 5
 #define KIN_SCORE 2.5
@@ -22,22 +23,42 @@ typedef struct {
   guint64 time_ns;
 } Take;
 
-typedef struct {
+struct _FiAudition {
+  FiEnrollment enrollment;
   Take takes[N_SPANS];
-  guint n_takes; /* Once the gaps are closed. */
-  guint64 span_ns, next_look_ns;
-  GError *refusal; /* Of the last frame that had a face, or else of the last of all. */
+  guint64 n_frames, start_ns, span_ns, next_look_ns;
+  guint64 alone_ns, crowded_ns; /* In proportion to the time with a subject, and with a group. */
+  GError *refusal; /* Of the last frame that had a face, or else of the first of all. */
+};
+
+/* The takes that have a face, and how alike they are. Sets of them are masks. */
+typedef struct {
+  const Take *takes[N_SPANS];
+  guint n_takes;
   gfloat evidence[N_SPANS][N_SPANS];
+  const FiCalibration *calibration;
 } Casting;
 
-static void
-casting_clear (Casting *self)
+FiAudition *
+fi_audition_new (FiGallery *gallery, const FiEnrollParams *params, GError **error)
+{
+  g_return_val_if_fail (params->name != NULL, NULL);
+
+  g_autoptr (FiAudition) self = g_new0 (FiAudition, 1);
+  self->span_ns = FIRST_SPAN_NS;
+  return fi_enrollment_init (&self->enrollment, gallery, params, error) ? g_steal_pointer (&self)
+                                                                        : NULL;
+}
+
+void
+fi_audition_free (FiAudition *self)
 {
   for (guint i = 0; i < N_SPANS; i++)
     g_clear_pointer (&self->takes[i].portrait, fi_portrait_free);
   g_clear_error (&self->refusal);
+  fi_enrollment_clear (&self->enrollment);
+  g_free (self);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Casting, casting_clear)
 
 /* Takes @take's portrait. */
 static void
@@ -52,33 +73,40 @@ keep_better (Take *kept, Take take)
   g_clear_pointer (&worse.portrait, fi_portrait_free);
 }
 
-static void
-move_take (Casting *self, guint from, guint to)
+static Take *
+find_span (FiAudition *self, guint64 elapsed_ns)
 {
-  Take take = self->takes[from];
-
-  self->takes[from].portrait = NULL;
-  keep_better (&self->takes[to], take);
+  for (; elapsed_ns / self->span_ns >= N_SPANS; self->span_ns *= 2) {
+    for (guint i = 1; i < N_SPANS; i++) {
+      keep_better (&self->takes[i / 2], self->takes[i]);
+      self->takes[i].portrait = NULL;
+    }
+  }
+  return &self->takes[elapsed_ns / self->span_ns];
 }
 
-static gboolean
-look (Casting *self, const FiEnrollment *enrollment, const FiImage *frame, guint64 time_ns,
-    GError **error)
+gboolean
+fi_audition_add_frame (FiAudition *self, const FiImage *frame, guint64 time_ns, GError **error)
 {
+  if (time_ns == FI_TIME_NONE)
+    time_ns = self->start_ns + self->n_frames * USUAL_FRAME_NS;
+  if (self->n_frames++ == 0)
+    self->start_ns = time_ns;
+  if (time_ns < self->next_look_ns)
+    return TRUE;
+
   g_autoptr (GError) refusal = NULL;
-  g_autoptr (FiPortrait) portrait = fi_enrollment_find_face (enrollment, frame, &refusal);
+  g_autoptr (FiPortrait) portrait = fi_enrollment_find_face (&self->enrollment, frame, &refusal);
+  Take *span = find_span (self, time_ns - self->start_ns);
 
-  for (; time_ns / self->span_ns >= N_SPANS; self->span_ns *= 2) {
-    for (guint i = 1; i < N_SPANS; i++)
-      move_take (self, i, i / 2);
-  }
   self->next_look_ns = time_ns + self->span_ns / LOOKS_PER_SPAN;
-
+  if (g_error_matches (refusal, FI_ERROR, FI_ERROR_AMBIGUOUS))
+    self->crowded_ns += self->span_ns;
   if (portrait && fi_portrait_check_enrollable (portrait, &refusal)) {
     gfloat merit = fi_quality_assess (portrait).merit;
 
-    keep_better (&self->takes[time_ns / self->span_ns],
-        (Take){ g_steal_pointer (&portrait), merit, time_ns });
+    self->alone_ns += self->span_ns;
+    keep_better (span, (Take){ g_steal_pointer (&portrait), merit, time_ns });
   } else if (refusal->code != FI_ERROR_NO_FACE && refusal->code != FI_ERROR_AMBIGUOUS) {
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
@@ -87,32 +115,6 @@ look (Casting *self, const FiEnrollment *enrollment, const FiImage *frame, guint
     self->refusal = g_steal_pointer (&refusal);
   }
   return TRUE;
-}
-
-static gboolean
-watch (Casting *self, const FiEnrollment *enrollment, FiNextFrame next_frame, gpointer video,
-    GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  guint64 time_ns;
-
-  for (const FiImage *frame; (frame = next_frame (video, &time_ns, &failure));) {
-    if (time_ns >= self->next_look_ns && !look (self, enrollment, frame, time_ns, error))
-      return FALSE;
-  }
-  for (guint i = 0; i < N_SPANS; i++) {
-    if (self->takes[i].portrait)
-      move_take (self, i, self->n_takes++);
-  }
-
-  if (failure)
-    g_propagate_error (error, g_steal_pointer (&failure));
-  else if (self->n_takes == 0)
-    g_set_error (error, FI_ERROR, self->refusal ? self->refusal->code : FI_ERROR_NO_FACE,
-        "no frame can be used: %s", self->refusal ? self->refusal->message : "there are none");
-  else
-    return TRUE;
-  return FALSE;
 }
 
 static gboolean
@@ -125,13 +127,13 @@ compare_takes (Casting *self, const FiEnrollment *enrollment, GError **error)
   gfloat rank;
 
   for (guint i = 0; i < self->n_takes; i++) {
-    if (!fi_matcher_make_template (matcher, enrollment->engine, self->takes[i].portrait,
+    if (!fi_matcher_make_template (matcher, enrollment->engine, self->takes[i]->portrait,
             data + i * matcher->template_bytes, error))
       return FALSE;
   }
   for (guint i = 0; i < self->n_takes; i++) {
     g_autofree gpointer probe =
-        fi_matcher_make_probe (matcher, enrollment->engine, self->takes[i].portrait, error);
+        fi_matcher_make_probe (matcher, enrollment->engine, self->takes[i]->portrait, error);
 
     if (!probe)
       return FALSE;
@@ -141,9 +143,9 @@ compare_takes (Casting *self, const FiEnrollment *enrollment, GError **error)
   return TRUE;
 }
 
-/* Sets of takes are masks. The subject is the take that most others look like, and those others. */
+/* The subject is the take that most others look like, and those others. */
 static guint32
-find_subject (const Casting *self, const FiCalibration *calibration)
+find_subject (const Casting *self)
 {
   guint32 subject = 0;
 
@@ -151,7 +153,8 @@ find_subject (const Casting *self, const FiCalibration *calibration)
     guint32 kin = 1u << i;
 
     for (guint j = 0; j < self->n_takes; j++)
-      kin |= (guint32) (fi_calibration_score (calibration, self->evidence[i][j], 1) >= KIN_SCORE)
+      kin |=
+          (guint32) (fi_calibration_score (self->calibration, self->evidence[i][j], 1) >= KIN_SCORE)
           << j;
     if (__builtin_popcount (kin) > __builtin_popcount (subject))
       subject = kin;
@@ -160,10 +163,10 @@ find_subject (const Casting *self, const FiCalibration *calibration)
 }
 
 static gfloat
-novelty (const Casting *self, const FiCalibration *calibration, guint take, guint32 picked)
+novelty (const Casting *self, guint take, guint32 picked)
 {
   const gfloat *evidence = self->evidence[take];
-  gfloat stranger = calibration->knots[1], least = 1;
+  gfloat stranger = self->calibration->knots[1], least = 1;
 
   for (guint i = 0; i < self->n_takes; i++) {
     if (picked >> i & 1)
@@ -174,12 +177,12 @@ novelty (const Casting *self, const FiCalibration *calibration, guint take, guin
 
 /* First the best of all; then, among the good, always the least like those picked. */
 static guint32
-pick (const Casting *self, const FiCalibration *calibration, guint32 subject)
+pick (const Casting *self, guint32 subject)
 {
   guint best = __builtin_ctz (subject);
 
   for (guint i = 0; i < self->n_takes; i++) {
-    if (subject >> i & 1 && self->takes[i].merit > self->takes[best].merit)
+    if (subject >> i & 1 && self->takes[i]->merit > self->takes[best]->merit)
       best = i;
   }
 
@@ -190,9 +193,9 @@ pick (const Casting *self, const FiCalibration *calibration, guint32 subject)
     picked |= next;
     next = 0;
     for (guint i = 0; i < self->n_takes; i++) {
-      if (subject >> i & 1 && self->takes[i].merit >= GOOD_MERIT * self->takes[best].merit &&
-          novelty (self, calibration, i, picked) > most) {
-        most = novelty (self, calibration, i, picked);
+      if (subject >> i & 1 && self->takes[i]->merit >= GOOD_MERIT * self->takes[best]->merit &&
+          novelty (self, i, picked) > most) {
+        most = novelty (self, i, picked);
         next = 1u << i;
       }
     }
@@ -208,7 +211,7 @@ enroll_takes (const Casting *self, const FiEnrollment *enrollment, guint32 picke
   g_autoptr (GArray) records = fi_records_new ();
 
   for (guint i = 0; i < self->n_takes; i++) {
-    guint64 time_ms = self->takes[i].time_ns / 1000000;
+    guint64 time_ms = self->takes[i]->time_ns / 1000000;
 
     if (!(picked >> i & 1))
       continue;
@@ -218,7 +221,7 @@ enroll_takes (const Casting *self, const FiEnrollment *enrollment, guint32 picke
         "%s#t=%" G_GUINT64_FORMAT ".%03u", file, time_ms / 1000, (guint) (time_ms % 1000));
     FiRecord record = { .entry = fi_entries_add (entries, moment) };
     record.entry->name = g_strdup (enrollment->name);
-    if (!fi_enrollment_fill (enrollment, self->takes[i].portrait, &record, error))
+    if (!fi_enrollment_fill (enrollment, self->takes[i]->portrait, &record, error))
       return FALSE;
     g_array_append_val (records, record);
   }
@@ -226,25 +229,30 @@ enroll_takes (const Casting *self, const FiEnrollment *enrollment, guint32 picke
 }
 
 gboolean
-fi_gallery_enroll_video (FiGallery *self, FiNextFrame next_frame, gpointer video, const gchar *file,
-    const FiEnrollParams *params, GError **error)
+fi_audition_enroll (FiAudition *self, const gchar *file, GError **error)
 {
-  g_return_val_if_fail (params->name != NULL, FALSE);
+  Casting casting = { .calibration = &self->enrollment.matcher->calibration };
 
-  g_auto (FiEnrollment) enrollment = { 0 };
-  g_auto (Casting) casting = { .span_ns = FIRST_SPAN_NS };
-  if (!fi_enrollment_init (&enrollment, self, params, error) ||
-      !watch (&casting, &enrollment, next_frame, video, error) ||
-      !compare_takes (&casting, &enrollment, error))
+  for (guint i = 0; i < N_SPANS; i++) {
+    if (self->takes[i].portrait)
+      casting.takes[casting.n_takes++] = &self->takes[i];
+  }
+  if (casting.n_takes == 0) {
+    g_set_error (error, FI_ERROR, self->refusal ? self->refusal->code : FI_ERROR_NO_FACE,
+        "no frame can be used: %s", self->refusal ? self->refusal->message : "there are none");
+    return FALSE;
+  }
+  if (!compare_takes (&casting, &self->enrollment, error))
     return FALSE;
 
-  const FiCalibration *calibration = &enrollment.matcher->calibration;
-  guint32 subject = find_subject (&casting, calibration);
-  if (__builtin_popcount (subject) <= MAJORITY * casting.n_takes) {
+  /* In a video of a group, whoever chances to be alone for a moment is not its subject. */
+  guint32 subject = find_subject (&casting);
+  if (__builtin_popcount (subject) <= MAJORITY * casting.n_takes ||
+      self->crowded_ns > self->alone_ns) {
     g_set_error_literal (error, FI_ERROR, FI_ERROR_AMBIGUOUS,
-        "it shows several people in turn, and none is plainly the subject");
+        "it shows several people, and none is plainly the subject");
     return FALSE;
   }
   return enroll_takes (
-      &casting, &enrollment, pick (&casting, calibration, subject), file ? file : "", error);
+      &casting, &self->enrollment, pick (&casting, subject), file ? file : "", error);
 }

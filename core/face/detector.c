@@ -26,8 +26,6 @@
 #define MAX_CLOSE_LOOKS_PER_TILE 12
 
 #define SAME_FACE_OVERLAP 0.3f
-/* Boxes vary this much, and a face of the least size must be kept. */
-#define SIZE_TOLERANCE 0.8f
 
 static const FiLevels levels = { { 127.5f, 127.5f, 127.5f }, 1 / 127.5f };
 
@@ -47,6 +45,12 @@ typedef struct {
   gboolean finest, coarsest, bordered;
   guint n_tiles;
 } Pass;
+
+static gfloat
+logit (gfloat confidence)
+{
+  return logf (confidence / (1 - confidence));
+}
 
 static gint
 round_up (gint size)
@@ -211,7 +215,6 @@ count_votes (GArray *votes)
       g_array_append_val (faces, face);
     }
   }
-  g_array_set_size (votes, 0);
   return faces;
 }
 
@@ -229,14 +232,13 @@ search_pyramid (Pass *pass, FiRect region, gfloat largest, GError **error)
   return TRUE;
 }
 
-/* Replaces @face with what the network makes of it when it is upright and large in the input. */
-static gboolean
-look_closely (const Pass *search, FiDetection *face, GError **error)
+gboolean
+fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GError **error)
 {
-  g_autoptr (FiRun) run =
-      fi_engine_borrow (search->engine, FI_NET_DETECTOR, CLOSE_SIDE, CLOSE_SIDE, error);
-  Pass pass = { .min_logit = search->min_logit,
-    .votes = search->votes,
+  g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
+  g_autoptr (FiRun) run = fi_engine_borrow (engine, FI_NET_DETECTOR, CLOSE_SIDE, CLOSE_SIDE, error);
+  Pass pass = { .min_logit = logit (HINT_CONFIDENCE),
+    .votes = votes,
     .scale = CLOSE_FACE / face->rect.w,
     .finest = TRUE,
     .coarsest = TRUE };
@@ -249,7 +251,7 @@ look_closely (const Pass *search, FiDetection *face, GError **error)
   FiRect around = fi_affine_bounds (&to_view, (FiRect){ 0, 0, CLOSE_SIDE, CLOSE_SIDE });
   FiAffine picture_to_view;
   g_autoptr (FiPicture) picture =
-      fi_view_extract (search->image, around, MIN (pass.scale, 1), &picture_to_view);
+      fi_view_extract (image, around, MIN (pass.scale, 1), &picture_to_view);
   FiAffine view_to_picture = fi_affine_invert (&picture_to_view);
   FiAffine to_picture = fi_affine_chain (&to_view, &view_to_picture);
 
@@ -257,7 +259,7 @@ look_closely (const Pass *search, FiDetection *face, GError **error)
   fi_run_invoke (run);
   collect_votes (&pass, run, CLOSE_SIDE, CLOSE_SIDE, &to_view, face->rect);
 
-  g_autoptr (GArray) found = count_votes (pass.votes);
+  g_autoptr (GArray) found = count_votes (votes);
   if (found->len > 0 &&
       fi_rect_overlap (g_array_index (found, FiDetection, 0).rect, face->rect) > SAME_FACE_OVERLAP)
     *face = g_array_index (found, FiDetection, 0);
@@ -277,21 +279,19 @@ is_listed (const GArray *faces, const FiDetection *face)
   return FALSE;
 }
 
-GArray *
-fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
+/* Returns the candidates, the likeliest first. */
+static GArray *
+find_candidates (
+    FiEngine *engine, const FiImage *image, const FiSearch *search, guint *n_tiles, GError **error)
 {
   g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
-  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   FiRect region = fi_view_bounds (image);
-  gfloat confidence = search->min_confidence > 0 ? search->min_confidence : FI_DETECTOR_CONFIDENCE;
-  gfloat hint = MIN (confidence, HINT_CONFIDENCE);
-  gfloat least_size = search->min_face_size * SIZE_TOLERANCE;
   /* A small picture can be searched more finely for nothing. */
   gfloat scale = MAX (SMALLEST_FACE / search->min_face_size,
       MIN ((LARGEST_FACE - 1) / MAX (region.w, region.h), 1));
   Pass pass = { .engine = engine,
     .image = image,
-    .min_logit = logf (hint / (1 - hint)),
+    .min_logit = logit (HINT_CONFIDENCE),
     .votes = votes,
     .scale = scale };
 
@@ -299,22 +299,50 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
     region = fi_rect_intersect (region, search->region);
 
   gfloat largest = MIN (region.w, region.h);
-  if (largest < least_size / 2)
-    return g_steal_pointer (&faces);
+  gboolean has_room = largest >= search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE / 2;
   if (search->max_face_size > 0)
     largest = MIN (largest, search->max_face_size);
-  if (!search_pyramid (&pass, region, largest, error))
+  if (has_room && !search_pyramid (&pass, region, largest, error))
     return NULL;
 
-  g_autoptr (GArray) candidates = count_votes (votes);
-  guint n_looks_left = pass.n_tiles * MAX_CLOSE_LOOKS_PER_TILE;
+  GArray *candidates = count_votes (votes);
+  gfloat least_size = search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE * DOUBTFUL_SIZE_TOLERANCE;
+  for (guint i = candidates->len; i-- > 0;) {
+    if (g_array_index (candidates, FiDetection, i).rect.w < least_size)
+      g_array_remove_index (candidates, i);
+  }
+  *n_tiles = pass.n_tiles;
+  return candidates;
+}
+
+GArray *
+fi_detect_hints (FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
+{
+  guint n_tiles;
+
+  return find_candidates (engine, image, search, &n_tiles, error);
+}
+
+GArray *
+fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
+{
+  guint n_tiles;
+  g_autoptr (GArray) candidates = find_candidates (engine, image, search, &n_tiles, error);
+  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
+  gfloat confidence = search->min_confidence > 0 ? search->min_confidence : FI_DETECTOR_CONFIDENCE;
+  gfloat least_size = search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE;
+
+  if (!candidates)
+    return NULL;
+
+  guint n_looks_left = n_tiles * MAX_CLOSE_LOOKS_PER_TILE;
   for (guint i = 0; i < candidates->len; i++) {
     FiDetection face = g_array_index (candidates, FiDetection, i);
     gboolean doubtful = face.confidence < SURE_CONFIDENCE || fabsf (face.roll) > SURE_ROLL;
 
-    if (doubtful && face.rect.w >= least_size * DOUBTFUL_SIZE_TOLERANCE && n_looks_left > 0) {
+    if (doubtful && n_looks_left > 0) {
       n_looks_left--;
-      if (!look_closely (&pass, &face, error))
+      if (!fi_detect_closely (engine, image, &face, error))
         return NULL;
     }
     if (face.confidence >= confidence && face.rect.w >= least_size && !is_listed (faces, &face))

@@ -13,6 +13,8 @@ typedef struct {
 } FiDetection;
 
 #define FI_DETECTOR_CONFIDENCE 0.45f
+/* Boxes vary, so that a face of the least size is kept down to this share of it. */
+#define FI_DETECTOR_SIZE_TOLERANCE 0.8f
 
 typedef struct {
   gfloat min_face_size;  /* In pixels of the view. The cost goes with its inverse square. */
@@ -24,5 +26,15 @@ typedef struct {
 /* Returns an array of FiDetection, from left to right. */
 GArray *fi_detect_faces (
     FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
+
+/* The two halves of that, for a caller who knows which places are worth a second run. The first
+ * returns an array of FiDetection for all that is faintly like a face, whatever min_confidence. */
+GArray *fi_detect_hints (
+    FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
+
+/* Replaces @face with what the network makes of it when it is upright and large in the input. If
+ * there is nothing, sets its confidence to 0. */
+gboolean fi_detect_closely (
+    FiEngine *engine, const FiImage *image, FiDetection *face, GError **error);
 
 G_END_DECLS

@@ -5,18 +5,15 @@
 
 #define CELLS_PER_FACE 4 /* Across the smallest. A cell's mean has little noise left in it. */
 #define MARGIN_CELLS 3
-#define LEAST_DIFFERENCE 6
-#define LEAST_NEIGHBOURS 3 /* Changed cells among nine; fewer are no face. */
+#define LEAST_DIFFERENCE 3
+#define SURE_DIFFERENCE 12
+#define LEAST_NEIGHBOURS 5 /* Changed cells among nine; fewer are an edge that stirs. */
 
-/* In cells. The detector is built anew for each size, so there are only two. */
-static const FiBox small_window = { .w = 32, .h = 32 }, tall_window = { .w = 32, .h = 64 };
+/* In cells. The detector is built anew for each size, so there are few. */
+static const FiBox sizes[] = { { .w = 24, .h = 24 }, { .w = 32, .h = 32 }, { .w = 32, .h = 64 } };
+#define LARGEST (sizes[G_N_ELEMENTS (sizes) - 1])
 /* Keeps a window from being rounded up to the detector's next size. */
 #define SLACK_CELLS 0.5f
-
-typedef struct {
-  gint width, height;
-  guint8 *changed;
-} Map;
 
 FiRect
 fi_rect_confine (FiRect rect, FiRect area)
@@ -30,62 +27,54 @@ void
 fi_changes_clear (FiChanges *self)
 {
   g_clear_pointer (&self->searched, g_free);
+  g_clear_pointer (&self->changed, g_free);
 }
 
-/* In a dim picture a face makes less of a difference. */
-static gint
-least_difference (const guint8 *grey, gsize n_cells)
+/* Shadows and exposure change a bright cell by more than a dark one. */
+static inline gboolean
+is_different (guint8 now, guint8 before)
 {
-  guint8 low = 255, high = 0;
-
-  for (gsize i = 0; i < n_cells; i++) {
-    low = MIN (low, grey[i]);
-    high = MAX (high, grey[i]);
-  }
-  return CLAMP ((high - low) / 16, 3, LEAST_DIFFERENCE);
+  return ABS (now - before) >= CLAMP (MAX (now, before) / 10, LEAST_DIFFERENCE, SURE_DIFFERENCE);
 }
 
-/* Marks the changed cells, and takes them as searched. Returns their number. */
-static guint
-mark_changes (FiChanges *self, const guint8 *grey, Map *map)
+/* Marks the changed cells, and takes them as searched. */
+static void
+mark_changes (FiChanges *self, const guint8 *grey)
 {
-  gint width = map->width, height = map->height;
-  gint least = least_difference (grey, (gsize) width * height), stride = width + 2;
+  gint width = self->width, height = self->height, stride = width + 2;
   g_autofree guint8 *differs = g_malloc0 ((gsize) stride * (height + 2));
-  guint n_changed = 0;
 
   for (gint y = 0; y < height; y++) {
     for (gint x = 0, i = y * width; x < width; x++, i++)
-      differs[(y + 1) * stride + x + 1] = ABS (grey[i] - self->searched[i]) >= least;
+      differs[(y + 1) * stride + x + 1] = is_different (grey[i], self->searched[i]);
   }
   for (gint y = 0; y < height; y++) {
     for (gint x = 0, i = y * width; x < width; x++, i++) {
       const guint8 *nine = differs + y * stride + x;
       gint n_near = 0;
 
+      self->changed[i] = FALSE;
       if (!nine[stride + 1])
         continue;
       for (gint j = 0; j < 9; j++)
         n_near += nine[j / 3 * stride + j % 3];
       if (n_near >= LEAST_NEIGHBOURS) {
-        map->changed[i] = TRUE;
+        self->changed[i] = TRUE;
         self->searched[i] = grey[i];
-        n_changed++;
       }
     }
   }
-  return n_changed;
 }
 
 /* The box around the changed cells in @within; empty if there are none. */
 static FiBox
-bound_changes (const Map *map, FiBox within)
+bound_changes (const FiChanges *self, FiBox within)
 {
   gint left = G_MAXINT, right = -1, top = G_MAXINT, bottom = -1;
 
-  for (gint y = within.y; y < MIN (within.y + within.h, map->height); y++) {
-    for (gint x = within.x; x < MIN (within.x + within.w, map->width); x++) {
-      if (map->changed[y * map->width + x]) {
+  for (gint y = within.y; y < MIN (within.y + within.h, self->height); y++) {
+    for (gint x = within.x; x < MIN (within.x + within.w, self->width); x++) {
+      if (self->changed[y * self->width + x]) {
         left = MIN (left, x);
         right = MAX (right, x);
         top = MIN (top, y);
@@ -105,35 +94,39 @@ reach (gint start, gint size, gint limit)
   return (end >= limit ? limit : end - MARGIN_CELLS) - start;
 }
 
-/* Covers the changes in a strip of the map with windows from the top down. */
+/* Covers the changes in a strip of cells with windows from the top down. */
 static void
-cover_strip (const Map *map, FiBox strip, GArray *windows)
+cover_strip (const FiChanges *self, FiBox strip, GArray *windows)
 {
-  for (FiBox rest; (rest = bound_changes (map, strip)).w > 0;) {
-    rest.h = reach (rest.y, tall_window.h, map->height);
+  for (FiBox rest; (rest = bound_changes (self, strip)).w > 0;) {
+    rest.h = reach (rest.y, LARGEST.h, self->height);
 
-    FiBox held = bound_changes (map, rest);
-    FiBox size = held.h <= reach (held.y, small_window.h, map->height) ? small_window : tall_window;
+    FiBox held = bound_changes (self, rest);
+    const FiBox *size = sizes;
+    while (held.w > reach (held.x, size->w, self->width) ||
+        held.h > reach (held.y, size->h, self->height))
+      size++;
+
     FiRect window = fi_rect_around ((FiPoint){ held.x + held.w / 2.0f, held.y + held.h / 2.0f },
-        size.w - SLACK_CELLS, size.h - SLACK_CELLS);
+        size->w - SLACK_CELLS, size->h - SLACK_CELLS);
 
     g_array_append_val (windows, window);
     strip.y = rest.y + rest.h;
   }
 }
 
-/* Returns the windows' area, in cells as they are. */
+/* Returns the windows' area; both are in cells. */
 static gfloat
-cover_changes (const Map *map, GArray *windows)
+cover_changes (const FiChanges *self, GArray *windows)
 {
-  FiBox strip = { 0, 0, 1, map->height };
+  FiBox strip = { 0, 0, 1, self->height };
   gfloat total = 0;
 
-  for (; strip.x < map->width; strip.x += strip.w) {
+  for (; strip.x < self->width; strip.x += strip.w) {
     strip.w = 1;
-    if (bound_changes (map, strip).w > 0) {
-      strip.w = reach (strip.x, small_window.w, map->width);
-      cover_strip (map, strip, windows);
+    if (bound_changes (self, strip).w > 0) {
+      strip.w = reach (strip.x, LARGEST.w, self->width);
+      cover_strip (self, strip, windows);
     }
   }
   for (guint i = 0; i < windows->len; i++)
@@ -142,34 +135,50 @@ cover_changes (const Map *map, GArray *windows)
 }
 
 GArray *
-fi_changes_find (
-    FiChanges *self, const FiImage *image, FiRect area, gfloat min_face_size, gfloat *changed_area)
+fi_changes_find (FiChanges *self, const FiImage *image, FiRect area, gfloat min_face_size)
 {
   GArray *windows = g_array_new (FALSE, FALSE, sizeof (FiRect));
   gfloat cell = min_face_size / CELLS_PER_FACE;
-  Map map;
-  FiAffine to_view;
+  FiChanges now = { 0 };
   g_autofree guint8 *grey =
-      fi_view_extract_grey (image, area, 1 / cell, &map.width, &map.height, &to_view);
+      fi_view_extract_grey (image, area, 1 / cell, &now.width, &now.height, &now.to_view);
+  gsize n_cells = (gsize) now.width * now.height;
 
-  if (!self->searched || map.width != self->width || map.height != self->height ||
-      min_face_size != self->min_face_size || fi_rect_overlap (area, self->area) < 0.999f) {
+  if (!self->searched || now.width != self->width || now.height != self->height ||
+      now.to_view.x0 != self->to_view.x0 || now.to_view.y0 != self->to_view.y0) {
     fi_changes_clear (self);
-    *self = (FiChanges){ area, min_face_size, map.width, map.height, g_steal_pointer (&grey) };
-    *changed_area = area.w * area.h;
+    *self = now;
+    self->searched = g_steal_pointer (&grey);
+    self->changed = memset (g_malloc (n_cells), TRUE, n_cells);
     return g_array_append_val (windows, area);
   }
 
-  g_autofree guint8 *changed = map.changed = g_malloc0 ((gsize) map.width * map.height);
-  *changed_area = mark_changes (self, grey, &map) * cell * cell;
-  if (*changed_area > 0 && cover_changes (&map, windows) > 0.9f * map.width * map.height)
+  mark_changes (self, grey);
+  if (cover_changes (self, windows) > 0.9f * n_cells)
     return g_array_append_val (g_array_set_size (windows, 0), area);
 
   for (guint i = 0; i < windows->len; i++) {
     FiRect *window = &g_array_index (windows, FiRect, i);
-    FiPoint centre = fi_affine_apply (&to_view, fi_rect_centre (*window));
+    FiPoint centre = fi_affine_apply (&self->to_view, fi_rect_centre (*window));
 
     *window = fi_rect_confine (fi_rect_around (centre, window->w * cell, window->h * cell), area);
   }
   return windows;
+}
+
+gfloat
+fi_changes_measure (const FiChanges *self, FiRect rect)
+{
+  FiAffine from_view = fi_affine_invert (&self->to_view);
+  FiRect cells = fi_rect_intersect (
+      fi_affine_bounds (&from_view, rect), (FiRect){ 0, 0, self->width, self->height });
+  gint right = MIN (ceilf (cells.x + cells.w), self->width);
+  gint bottom = MIN (ceilf (cells.y + cells.h), self->height);
+  guint n_changed = 0;
+
+  for (gint y = cells.y; y < bottom; y++) {
+    for (gint x = cells.x; x < right; x++)
+      n_changed += self->changed[y * self->width + x];
+  }
+  return n_changed * self->to_view.xx * self->to_view.yy;
 }

@@ -8,10 +8,10 @@ G_BEGIN_DECLS
 
 /* Starts as zeros. */
 typedef struct {
-  FiRect area;
-  gfloat min_face_size;
-  gint width, height;
-  guint8 *searched; /* The grey of each cell. */
+  gint width, height; /* Of a grid of cells. */
+  FiAffine to_view;
+  guint8 *searched; /* The grey of each cell, */
+  guint8 *changed;  /* and whether the last fi_changes_find() found it changed. */
 } FiChanges;
 
 /* Forgets, so that everything has changed. */
@@ -19,11 +19,13 @@ void fi_changes_clear (FiChanges *self);
 
 /* Returns an array of FiRect: windows, of few different sizes, that between them hold every face of
  * up to FI_WINDOW_FACES times @min_face_size that can have come into @area. That is @area itself if
- * searching it whole is as cheap. @changed_area is set to the square pixels that changed. */
-GArray *fi_changes_find (
-    FiChanges *self, const FiImage *image, FiRect area, gfloat min_face_size, gfloat *changed_area);
+ * searching it whole is as cheap. */
+GArray *fi_changes_find (FiChanges *self, const FiImage *image, FiRect area, gfloat min_face_size);
 
 #define FI_WINDOW_FACES 5
+
+/* How many square pixels of @rect that call found changed. */
+gfloat fi_changes_measure (const FiChanges *self, FiRect rect);
 
 /* @rect moved, and if need be cut, to lie in @area. */
 FiRect fi_rect_confine (FiRect rect, FiRect area);

@@ -1,26 +1,27 @@
 #include "track/search.h"
 
-#include <math.h>
-
 #define THOROUGH_CONFIDENCE 0.25f
-#define AROUND_CONFIDENCE 0.3f
-#define AROUND_FACES 2.15f /* The side of the region, which comes to one small input. */
+#define NEAR_CONFIDENCE 0.3f
+#define FRESH_SHARE 0.25f
 
 /* A face waits this long at most to be found, at any frame rate. */
 #define ROUND_SPACING FI_MILLISECONDS (210)
 /* For a face that was missed when it came, and has not moved since. */
 #define WHOLE_ROUND_SPACING FI_MILLISECONDS (5000)
 
-/* Adds to @faces. */
+/* Adds what a whole @search finds to @finds. */
 static void
-detect (const FiMoment *moment, FiSearch search, GArray *faces)
+detect (const FiMoment *moment, FiSearch search, GArray *finds)
 {
   FiLookout *lookout = &moment->watch->lookout;
-  g_autoptr (GArray) found =
+  g_autoptr (GArray) faces =
       fi_detect_faces (lookout->engine, moment->image, &search, fi_lookout_error (lookout));
 
-  if (found)
-    g_array_append_vals (faces, found->data, found->len);
+  for (guint i = 0; faces && i < faces->len; i++) {
+    FiFind find = { g_array_index (faces, FiDetection, i), -1 };
+
+    g_array_append_val (finds, find);
+  }
 }
 
 /* The zones, and as much around them as shows a face on their border. */
@@ -47,12 +48,29 @@ add_given (const FiMoment *moment, GArray *finds)
   }
 }
 
+static gboolean
+searches_every_frame (const FiMoment *moment)
+{
+  return moment->watch->thorough || moment->watch->every_frame;
+}
+
+static void
+search_whole (FiPatrol *patrol, const FiMoment *moment, GArray *finds)
+{
+  FiRect area = watched_area (moment);
+  gfloat least = moment->watch->min_face_size;
+
+  fi_changes_clear (&patrol->changes);
+  g_array_unref (fi_changes_find (&patrol->changes, moment->image, area, least));
+  patrol->last_ns = patrol->last_whole_ns = moment->clock->now_ns;
+  detect (moment, (FiSearch){ .min_face_size = least, .region = area }, finds);
+}
+
 GArray *
-fi_search_frame (const FiMoment *moment)
+fi_search_frame (FiPatrol *patrol, const FiMoment *moment)
 {
   const FiWatch *watch = moment->watch;
   GArray *finds = g_array_new (FALSE, FALSE, sizeof (FiFind));
-  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   FiSearch search = { .min_face_size = watch->min_face_size };
 
   if (watch->thorough) {
@@ -61,41 +79,22 @@ fi_search_frame (const FiMoment *moment)
   }
   if (moment->frame->has_boxes)
     add_given (moment, finds);
-  else if (!moment->hurried && (watch->thorough || watch->every_frame))
-    detect (moment, search, faces);
-
-  for (guint i = 0; i < faces->len; i++) {
-    FiFind find = { g_array_index (faces, FiDetection, i), -1 };
-
-    g_array_append_val (finds, find);
-  }
+  else if (moment->hurried)
+    return finds;
+  else if (searches_every_frame (moment))
+    detect (moment, search, finds);
+  else if (fi_clock_since (moment->clock, patrol->last_whole_ns) > WHOLE_ROUND_SPACING)
+    search_whole (patrol, moment, finds);
   return finds;
 }
 
 gboolean
-fi_search_around (const FiMoment *moment, FiRect expected, FiDetection *face)
+fi_search_near (const FiMoment *moment, FiDetection *face)
 {
-  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
-  gfloat size = MAX (expected.w, expected.h), side = size * AROUND_FACES, most_overlap = 0.1f;
-  FiSearch search = {
-    .min_face_size = size / 2,
-    .min_confidence = AROUND_CONFIDENCE,
-    .region =
-        fi_rect_confine (fi_rect_around (fi_rect_centre (expected), side, side), moment->view),
-  };
-  gboolean found = FALSE;
+  FiLookout *lookout = &moment->watch->lookout;
 
-  detect (moment, search, faces);
-  for (guint i = 0; i < faces->len; i++) {
-    gfloat overlap = fi_rect_overlap (g_array_index (faces, FiDetection, i).rect, expected);
-
-    if (overlap > most_overlap) {
-      most_overlap = overlap;
-      *face = g_array_index (faces, FiDetection, i);
-      found = TRUE;
-    }
-  }
-  return found;
+  return fi_detect_closely (lookout->engine, moment->image, face, fi_lookout_error (lookout)) &&
+      face->confidence >= NEAR_CONFIDENCE;
 }
 
 void
@@ -105,32 +104,45 @@ fi_patrol_clear (FiPatrol *self)
   *self = (FiPatrol){ 0 };
 }
 
-GArray *
-fi_patrol_search (FiPatrol *self, const FiMoment *moment, gboolean urgent)
+/* What has not changed was weighed before, and found to be no face. */
+static void
+add_fresh_hints (const FiPatrol *self, const FiMoment *moment, FiSearch search, GArray *fresh)
 {
-  GArray *faces = g_array_new (FALSE, FALSE, sizeof (FiDetection));
-  const FiClock *clock = moment->clock;
+  FiLookout *lookout = &moment->watch->lookout;
+  g_autoptr (GArray) hints =
+      fi_detect_hints (lookout->engine, moment->image, &search, fi_lookout_error (lookout));
 
-  if (!urgent && fi_clock_since (clock, self->last_ns) <= ROUND_SPACING)
-    return faces;
-  self->last_ns = clock->now_ns;
-  if (fi_clock_since (clock, self->last_whole_ns) > WHOLE_ROUND_SPACING)
-    fi_changes_clear (&self->changes);
+  for (guint i = 0; hints && i < hints->len; i++) {
+    const FiDetection *hint = &g_array_index (hints, FiDetection, i);
+
+    if (hint->confidence >= FI_DETECTOR_CONFIDENCE ||
+        fi_changes_measure (&self->changes, hint->rect) >=
+            FRESH_SHARE * hint->rect.w * hint->rect.h)
+      g_array_append_vals (fresh, hint, 1);
+  }
+}
+
+GArray *
+fi_search_changes (FiPatrol *patrol, const FiMoment *moment, gboolean urgent)
+{
+  GArray *hints = g_array_new (FALSE, FALSE, sizeof (FiDetection));
+
+  if (moment->frame->has_boxes || searches_every_frame (moment) ||
+      fi_clock_since (moment->clock, patrol->last_ns) <= (urgent ? 0 : ROUND_SPACING))
+    return hints;
+  patrol->last_ns = moment->clock->now_ns;
 
   FiRect area = watched_area (moment);
-  gfloat least = moment->watch->min_face_size, largest = least * FI_WINDOW_FACES, changed_area;
-  g_autoptr (GArray) windows =
-      fi_changes_find (&self->changes, moment->image, area, least, &changed_area);
+  gfloat least = moment->watch->min_face_size, largest = least * FI_WINDOW_FACES;
+  g_autoptr (GArray) windows = fi_changes_find (&patrol->changes, moment->image, area, least);
 
   for (guint i = 0; i < windows->len; i++) {
-    FiRect window = g_array_index (windows, FiRect, i);
+    FiSearch search = { least, largest, .region = g_array_index (windows, FiRect, i) };
 
-    if (fi_rect_overlap (window, area) > 0.999f)
-      self->last_whole_ns = clock->now_ns;
-    detect (moment, (FiSearch){ least, largest, .region = window }, faces);
+    add_fresh_hints (patrol, moment, search, hints);
   }
   /* Faces too large for a window cost little to seek, and change much when they come. */
-  if (changed_area > largest * largest / 3)
-    detect (moment, (FiSearch){ .min_face_size = least * (FI_WINDOW_FACES - 1) }, faces);
-  return faces;
+  if (fi_changes_measure (&patrol->changes, area) > largest * largest / 3)
+    add_fresh_hints (patrol, moment, (FiSearch){ .min_face_size = largest - least }, hints);
+  return hints;
 }

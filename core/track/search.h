@@ -6,24 +6,24 @@
 
 G_BEGIN_DECLS
 
-/* Returns an array of FiFind: the given boxes, or in the modes that search each frame whole, what
- * that finds. Otherwise it is empty. */
-GArray *fi_search_frame (const FiMoment *moment);
-
-/* Seeks the one face that is @expected, more closely and with a lower bar. */
-gboolean fi_search_around (const FiMoment *moment, FiRect expected, FiDetection *face);
-
-/* The rounds made for newcomers when frames are not searched whole. Starts as zeros. */
+/* The rounds made for newcomers when frames are not all searched whole. Starts as zeros. */
 typedef struct {
   FiChanges changes;
   gint64 last_ns, last_whole_ns;
 } FiPatrol;
 
-/* Frees its memory, and has the next round come at once and go everywhere. */
+/* Frees its memory, and has the next frame searched whole. */
 void fi_patrol_clear (FiPatrol *self);
 
-/* Makes a round if one is due or @urgent. Returns an array of FiDetection, which are only hints: a
- * face may be there twice, or cut short. */
-GArray *fi_patrol_search (FiPatrol *self, const FiMoment *moment, gboolean urgent);
+/* Returns an array of FiFind: the given boxes, or every face if this frame is to be searched whole.
+ * Otherwise it is empty. */
+GArray *fi_search_frame (FiPatrol *patrol, const FiMoment *moment);
+
+/* Makes a round of the places that changed, if one is due or @urgent. Returns an array of
+ * FiDetection, which are only hints: one may be no face, be there twice, or be cut short. */
+GArray *fi_search_changes (FiPatrol *patrol, const FiMoment *moment, gboolean urgent);
+
+/* Corrects the guess at @face, if there is one there. The bar is lower than for a new face. */
+gboolean fi_search_near (const FiMoment *moment, FiDetection *face);
 
 G_END_DECLS

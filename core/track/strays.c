@@ -13,8 +13,6 @@
  * face is not reported at all, as if it had been found a little later. */
 #define MAX_HOLD FI_MILLISECONDS (250)
 
-/* Of the least size, as the detector has it. */
-#define NEW_SIZE 0.85f
 /* The mesh doubts some masks, and the detector takes some patterns for faces, but seldom both. */
 #define SURE_CONFIDENCE 0.7f
 #define SURE_PRESENCE 0.3f
@@ -99,7 +97,7 @@ is_new_face (const Stray *stray, const FiMoment *moment)
   if (stray->find->given >= 0)
     return TRUE;
   if (face->confidence < FI_DETECTOR_CONFIDENCE ||
-      face->rect.w < moment->watch->min_face_size * NEW_SIZE)
+      face->rect.w < moment->watch->min_face_size * FI_DETECTOR_SIZE_TOLERANCE)
     return FALSE;
   return !stray->closeup || face->confidence >= SURE_CONFIDENCE ||
       stray->closeup->portrait->presence >= SURE_PRESENCE;

@@ -15,7 +15,7 @@
 #define CROWDED_OVERLAP 0.1f
 /* Of the least size. It is below the detector's own, so that a face at the limit does not flicker.
  */
-#define KEPT_SIZE 0.7f
+#define KEPT_SIZE (0.85f * FI_DETECTOR_SIZE_TOLERANCE)
 
 struct _FiTracker {
   FiWatch *watch;
@@ -154,15 +154,14 @@ is_found (const Faces *faces, FiRect rect)
 
 /* Adds the face that is @expected to the strays, if it is there and has not been found yet. */
 static void
-seek (Faces *faces, FiRect expected)
+seek (Faces *faces, FiRect expected, gfloat roll)
 {
   const FiMoment *moment = faces->moment;
-  FiFind find = { .given = -1 };
+  FiFind find = { { expected, roll, 0 }, -1 };
 
-  if (moment->hurried || moment->frame->has_boxes || is_found (faces, expected) ||
-      !counts (moment, expected))
+  if (moment->hurried || moment->frame->has_boxes || is_found (faces, expected))
     return;
-  if (fi_search_around (moment, expected, &find.face) && counts (moment, find.face.rect) &&
+  if (fi_search_near (moment, &find.face) && counts (moment, find.face.rect) &&
       !is_found (faces, find.face.rect))
     g_array_append_val (faces->strays, find);
 }
@@ -174,7 +173,7 @@ continue_track (Faces *faces, FiTrack *track)
   const FiMoment *moment = faces->moment;
 
   if (!fi_track_is_settled (track, moment))
-    seek (faces, track->expected);
+    seek (faces, track->expected, track->fix.roll);
 
   gint own = find_stray (faces, track->expected, OWN_FACE_OVERLAP);
   if (own >= 0) {
@@ -297,16 +296,17 @@ gather_strays (FiTracker *self, Faces *faces)
     FiTrack *track = self->tracks->pdata[i];
 
     if (!fi_track_is_present (track, moment) && track->n_misses < MAX_MISSES_SOUGHT) {
-      seek (faces, track->expected);
+      seek (faces, track->expected, track->fix.roll);
       lost_one |= track->trail == FI_TRAIL_BROKEN && !is_found (faces, track->expected);
     }
   }
-  if (moment->frame->has_boxes || moment->watch->every_frame || moment->watch->thorough)
-    return;
 
-  g_autoptr (GArray) hints = fi_patrol_search (&self->patrol, moment, lost_one);
-  for (guint i = 0; i < hints->len; i++)
-    seek (faces, g_array_index (hints, FiDetection, i).rect);
+  g_autoptr (GArray) hints = fi_search_changes (&self->patrol, moment, lost_one);
+  for (guint i = 0; i < hints->len; i++) {
+    const FiDetection *hint = &g_array_index (hints, FiDetection, i);
+
+    seek (faces, hint->rect, hint->roll);
+  }
 }
 
 static void
@@ -350,7 +350,7 @@ fi_tracker_update (FiTracker *self, const FiFrame *frame)
 
   FiMoment moment = { self->watch, frame, &frame->image, self->view, &self->clock,
     .hurried = !fi_clock_allows_work (&self->clock, frame->late) };
-  g_autoptr (GArray) finds = fi_search_frame (&moment);
+  g_autoptr (GArray) finds = fi_search_frame (&self->patrol, &moment);
   g_autoptr (GArray) strays = g_array_new (FALSE, FALSE, sizeof (FiFind));
   g_autoptr (GArray) taken = g_array_new (FALSE, FALSE, sizeof (FiRect));
   Faces faces = { &moment, strays, taken };

@@ -131,6 +131,17 @@ fi_subspace_evidence (const gfloat *x, const gfloat *y, guint n_dimensions)
   return atanhf (CLAMP (cosine, -0.999999f, 0.999999f));
 }
 
+void
+fi_subspace_scan (
+    const FiSubspace *self, const gfloat *point, const FiTemplates *templates, gfloat *evidence)
+{
+  gsize bytes = fi_subspace_template_bytes (self);
+
+  for (gsize t = 0; t < templates->n_templates; t++)
+    evidence[t] = fi_subspace_evidence (
+        point, (const gfloat *) (templates->data + t * bytes), self->n_dimensions);
+}
+
 /* Returns the reference that is most like @face. */
 static const FiDsfFace *
 locate (const FiDsfModel *model, const FiDsfFace *face, gfloat *point)
@@ -186,10 +197,8 @@ static void
 scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
-  for (gsize t = 0; t < templates->n_templates; t++)
-    evidence[t] = fi_subspace_evidence (((const Probe *) probe)->point,
-        (const gfloat *) (templates->data + t * matcher->template_bytes),
-        ((const Dsf *) matcher)->model.subspace.n_dimensions);
+  fi_subspace_scan (&((const Dsf *) matcher)->model.subspace, ((const Probe *) probe)->point,
+      templates, evidence);
 }
 
 static void

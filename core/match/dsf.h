@@ -52,6 +52,10 @@ gsize fi_subspace_template_bytes (const FiSubspace *self);
 /* The evidence that two points are one person's. */
 gfloat fi_subspace_evidence (const gfloat *x, const gfloat *y, guint n_dimensions);
 
+/* Likewise for @point and each of @templates. */
+void fi_subspace_scan (
+    const FiSubspace *self, const gfloat *point, const FiTemplates *templates, gfloat *evidence);
+
 void fi_subspace_clear (FiSubspace *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FiSubspace, fi_subspace_clear)
 

@@ -2,10 +2,10 @@
  * and the unit is the distance between the eyes (about 63 mm). */
 #include "study/occluder.h"
 
-#include <cairo.h>
 #include <math.h>
 
 #include "match/dsf.h"
+#include "study/drawing.h"
 
 #define GRAIN_SIDE 32
 #define CELL_PIXELS 8
@@ -71,12 +71,6 @@ static FiPoint
 landmark (Canvas *c, FiLandmark which)
 {
   return fi_affine_apply (&c->to_frame, fi_portrait_landmark (c->face, which));
-}
-
-static void
-transform (cairo_t *cr, const FiAffine *map)
-{
-  cairo_transform (cr, &(cairo_matrix_t){ map->xx, map->yx, map->xy, map->yy, map->x0, map->y0 });
 }
 
 static void
@@ -372,7 +366,7 @@ draw_patch (Canvas *c, guint side)
   gint x = g_rand_int_range (c->rand, 0, FI_DSF_WIDTH - side + 1);
   gint y = g_rand_int_range (c->rand, 0, FI_DSF_HEIGHT - side + 1);
 
-  transform (c->cr, &to_frame);
+  fi_drawing_transform (c->cr, &to_frame);
   cairo_rectangle (c->cr, x, y, side, side);
   cairo_clip (c->cr);
   use_colour (c, pick_colour (c, 0, 1, 0.4), 1, 1);
@@ -414,8 +408,8 @@ draw_on (const FiOccluder *self, const FiPortrait *face, const FiAffine *to_surf
 
   measure_skin (&c);
   if (to_surface)
-    transform (c.cr, to_surface);
-  transform (c.cr, &from_frame);
+    fi_drawing_transform (c.cr, to_surface);
+  fi_drawing_transform (c.cr, &from_frame);
   cairo_set_line_cap (c.cr, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join (c.cr, CAIRO_LINE_JOIN_ROUND);
 
@@ -437,9 +431,7 @@ void
 fi_occluder_draw (
     const FiOccluder *self, const FiPortrait *face, const FiAffine *to_picture, FiPicture *picture)
 {
-  draw_on (self, face, to_picture,
-      cairo_image_surface_create_for_data (picture->pixels, CAIRO_FORMAT_ARGB32, picture->width,
-          picture->height, picture->width * 4));
+  draw_on (self, face, to_picture, fi_drawing_wrap (picture));
 }
 
 void

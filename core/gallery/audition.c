@@ -11,6 +11,10 @@
 #define LOOKS_PER_SPAN 3
 #define USUAL_FRAME_NS 40000000
 
+/* A hand over the face makes a frame as different as can be, and a poor one to enrol. It shows as
+ * the least doubt in the mesh network. */
+#define BARE_PRESENCE 0.99999f
+
 #define MAX_PICKS 5
 #define KIN_SCORE 2.5
 #define MAJORITY 0.6     /* Of the frames with a face, the subject must be in more than this. */
@@ -103,7 +107,8 @@ fi_audition_add_frame (FiAudition *self, const FiImage *frame, guint64 time_ns, 
   if (g_error_matches (refusal, FI_ERROR, FI_ERROR_AMBIGUOUS))
     self->crowded_ns += self->span_ns;
   if (portrait && fi_portrait_check_enrollable (portrait, &refusal)) {
-    gfloat merit = fi_quality_assess (portrait).merit;
+    gfloat merit =
+        fi_quality_assess (portrait).merit * (portrait->presence < BARE_PRESENCE ? 0.5f : 1);
 
     self->alone_ns += self->span_ns;
     keep_better (span, (Take){ g_steal_pointer (&portrait), merit, time_ns });

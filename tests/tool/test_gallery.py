@@ -40,7 +40,7 @@ class Gallery(galleries.TestCase):
 
     def test_a_file_and_its_folder_give_the_same_answers(self):
         self.save("q.jpg", row(*(face(person, 4) for person in range(5))))
-        for matcher in "fused", "parts":
+        for matcher in "fused", "parts", "union":
             answers = [[(one["name"], [(c["name"], c["score"]) for c in one["candidates"]])
                         for one in self.lines("identify", gallery, "q.jpg", "--top", 3,
                                               "--matcher", matcher)[0]["faces"]]

@@ -41,7 +41,7 @@ fi_test_photo (const gchar *path)
   g_autoptr (GError) error = NULL;
   FiPhoto *photo = fi_photo_load (path, 0, &error);
 
-  fi_assert_ok (error);
+  g_assert_no_error (error);
   return photo;
 }
 
@@ -61,7 +61,7 @@ fi_scratch_new (void)
   g_autoptr (GError) error = NULL;
   gchar *path = g_dir_make_tmp ("faceident-test-XXXXXX", &error);
 
-  fi_assert_ok (error);
+  g_assert_no_error (error);
   return path;
 }
 

@@ -59,7 +59,7 @@ static GArray *
 find_contenders (FiEngine *engine, const FiImage *image, GError **error)
 {
   FiRect view = fi_view_bounds (image);
-  gfloat side = MAX (view.w, view.h), finest = MAX (FI_DEFAULT_MIN_FACE_SIZE / 2, side / 90);
+  gfloat side = MAX (view.w, view.h), finest = MAX (FI_DEFAULT_MIN_FACE_SIZE / 2.0f, side / 90);
   FiSearch search = { .min_face_size = MAX (FI_DEFAULT_MIN_FACE_SIZE, side / 10) };
 
   for (;;) {

@@ -98,15 +98,15 @@ time_roster (const gchar *path, const gchar *what)
   g_print ("open %-47s %7.2f s\n", what, seconds_since (start_us));
 
   guint n_people = count_people (roster);
+  clock_t start_cpu = clock ();
+  start_us = g_get_monotonic_time ();
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     fi_test_copy (FI_TEST_HOPPER, path, "Grace.jpg");
   else
     MEASURE ("enroll", path, FI_TEST_HOPPER);
-
-  clock_t start_cpu = clock ();
-  for (start_us = g_get_monotonic_time (); count_people (roster) == n_people;)
+  while (count_people (roster) == n_people)
     g_usleep (10000);
-  g_print ("%-52s %7.2f s, %7.2f s of CPU\n", "  and pick up one more person",
+  g_print ("%-52s %7.2f s, %7.2f s of CPU\n", "  add a person, until the roster has them",
       seconds_since (start_us), (gdouble) (clock () - start_cpu) / CLOCKS_PER_SEC);
 }
 
@@ -131,6 +131,8 @@ time_dlib (const GPtrArray *entries)
   FILE *frames = fopen ("frames.rgb", "wb");
   const gchar *python = g_getenv ("FACEIDENT_PEER_PYTHON");
   g_autofree gchar *printed = NULL;
+  g_autofree gchar *usual =
+      g_build_filename (g_getenv ("FACEIDENT_BUILD_DIR"), "peers/bin/python", NULL);
   g_autofree gchar *peer =
       g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests/bench/dlib_peer.py", NULL);
 
@@ -143,7 +145,7 @@ time_dlib (const GPtrArray *entries)
   }
   fclose (frames);
 
-  const gchar *argv[] = { python ? python : "python3", peer, "frames.rgb", G_STRINGIFY (LFW_SIDE),
+  const gchar *argv[] = { python ? python : usual, peer, "frames.rgb", G_STRINGIFY (LFW_SIDE),
     G_STRINGIFY (LFW_SIDE), "1", NULL };
   g_spawn_sync (NULL, (gchar **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
       NULL, &printed, NULL, NULL, NULL);

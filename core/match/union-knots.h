@@ -1,6 +1,9 @@
+/* Written by `fit-union knots london lfw/fit`. docs/papers.md credits the photos. */
 #pragma once
-#include "match/calibration.h"
-static const FiCalibration union_calibration = { { 1.900f, 2.010f, 2.120f, 2.230f, 2.340f, 2.450f,
-    2.560f, 2.670f, 2.780f, 2.890f, 3.000f, 3.110f, 3.220f, 3.330f, 3.440f, 3.550f, 3.660f, 3.770f,
-    3.880f, 3.990f, 4.100f, 4.210f, 4.320f, 4.430f, 4.540f, 4.650f, 4.760f, 4.870f, 4.980f, 5.090f,
-    5.200f, 5.310f } };
+
+#include "match/union.h"
+
+static const FiCalibration union_calibration = { { 0.461f, 1.558f, 1.800f, 1.975f, 2.100f, 2.195f,
+    2.281f, 2.382f, 2.483f, 2.585f, 2.697f, 2.823f, 2.950f, 3.077f, 3.203f, 3.330f, 3.456f, 3.583f,
+    3.710f, 3.836f, 3.963f, 4.090f, 4.216f, 4.343f, 4.469f, 4.596f, 4.723f, 4.849f, 4.976f, 5.103f,
+    5.229f, 5.356f } };

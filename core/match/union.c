@@ -6,16 +6,34 @@
 
 #include "match/cloned.h"
 #include "match/union-knots.h"
+#include "match/union-mean.h"
 
 #define N FI_UNION_PARTS
 #define PART_SIDE (FI_GABOR_GRID / FI_UNION_PER_SIDE)
 #define SIGMA G_PI /* The paper gives none. */
 
+/* A bare part's similarity to the mean face is about 0.85, and a covered one's about 0.7. At this
+ * rate, strangers under one occluder come out about as unlike each other as bare ones. */
+#define USUAL_SIMILARITY 0.9f
+#define ODDNESS_RATE 12
+
 typedef struct {
   FiMatcher matcher;
   FiGaborBank *bank;
   gfloat log_base;
+  FiUnionFace mean;
 } Union;
+
+static void
+measure_part (FiUnionFace *face, guint n)
+{
+  gint squares = 0;
+
+  for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+    squares += face->values[n][i] * face->values[n][i];
+  face->lengths[n] = sqrtf (squares);
+  face->to_unit[n] = squares > 0 ? 1 / face->lengths[n] : 0;
+}
 
 static void
 cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
@@ -23,7 +41,6 @@ cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
   const gfloat *corner =
       magnitudes + (n / FI_UNION_PER_SIDE * FI_GABOR_GRID + n % FI_UNION_PER_SIDE) * PART_SIDE;
   gfloat part[FI_UNION_PART_VALUES], *next = part, largest = 1e-6f;
-  gint squares = 0;
 
   for (gint filter = 0; filter < FI_GABOR_FILTERS; filter++) {
     for (gint y = 0; y < PART_SIDE; y++, next += PART_SIDE)
@@ -32,27 +49,31 @@ cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
   }
   for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
     largest = MAX (largest, part[i]);
-  for (gint i = 0; i < FI_UNION_PART_VALUES; i++) {
-    guint8 value = face->values[n][i] = part[i] * (255 / largest) + 0.5f;
-
-    squares += value * value;
-  }
-  face->to_unit[n] = squares > 0 ? 1 / sqrtf (squares) : 0;
-  face->lengths[n] = sqrtf (squares) * largest / 255;
+  for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+    face->values[n][i] = part[i] * (255 / largest) + 0.5f;
+  measure_part (face, n);
+  face->lengths[n] *= largest / 255;
 }
 
 /* Section 4.1, but that the whole face is filtered before it is cut into parts. */
 static gboolean
-describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer face,
+describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer out,
     GError **error)
 {
+  const Union *self = (const Union *) matcher;
+  FiUnionFace *face = out;
+  gfloat usual[N];
   guint8 grey[FI_GABOR_SIDE * FI_GABOR_SIDE];
   g_autofree gfloat *magnitudes = g_new (gfloat, FI_GABOR_VALUES);
 
   fi_crop_grey (portrait, &FI_UNION_FRAMING, grey);
-  fi_gabor_bank_apply (((const Union *) matcher)->bank, grey, magnitudes);
+  fi_gabor_bank_apply (self->bank, grey, magnitudes);
   for (guint n = 0; n < N; n++)
     cut_part (magnitudes, n, face);
+
+  fi_union_compare (face, &self->mean, 1, &usual);
+  for (guint n = 0; n < N; n++)
+    face->oddness[n] = expf (ODDNESS_RATE * MAX (USUAL_SIMILARITY - usual[n], 0));
   return TRUE;
 }
 
@@ -138,19 +159,34 @@ rank_people (
   }
 }
 
-/* The posterior is 1 in a gallery of one, so it cannot tell a stranger. The evidence is the mean
- * similarity of the best half of the parts, on a scale that has no end at 1. */
+/* This is not in the paper, whose posterior is 1 in a gallery of one and so cannot tell a stranger.
+ * The evidence is the mean similarity of the best half of the parts, on a scale with no end at 1.
+ * Where neither part looks like a face, they must be that much closer to count: two strangers may
+ * share a scarf, or a wall. */
+static gfloat
+weigh (const FiUnionFace *x, const FiUnionFace *y, const gfloat *similarities)
+{
+  gfloat standardised[N];
+
+  for (gint n = 0; n < N; n++) {
+    gfloat oddness = y->oddness[n] >= 1 ? MIN (y->oddness[n], x->oddness[n]) : x->oddness[n];
+
+    standardised[n] = 1 - (1 - similarities[n]) * oddness;
+  }
+  return -logf (MAX (1 - fi_union_best_half (standardised), 1e-6f));
+}
+
 static void
 scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
+  const FiUnionFace *faces = (const FiUnionFace *) templates->data;
   g_autofree gpointer memory = g_malloc_n (templates->n_templates, sizeof (gfloat[N]));
   gfloat (*similarities)[N] = memory;
 
-  fi_union_compare (
-      probe, (const FiUnionFace *) templates->data, templates->n_templates, similarities);
+  fi_union_compare (probe, faces, templates->n_templates, similarities);
   for (guint y = 0; y < templates->n_templates; y++)
-    evidence[y] = -logf (MAX (1 - fi_union_best_half (similarities[y]), 1e-6f));
+    evidence[y] = weigh (probe, &faces[y], similarities[y]);
   rank_people ((const Union *) matcher, similarities, templates, ranks);
 }
 
@@ -183,13 +219,16 @@ fi_union_new (gdouble base)
 
   self->matcher = (FiMatcher){
     .klass = &fi_union_class,
-    .recipe = g_strdup ("union-1"),
+    .recipe = g_strdup ("union-2"),
     .template_bytes = sizeof (FiUnionFace),
     .probe_bytes = sizeof (FiUnionFace),
     .calibration = union_calibration,
   };
   self->bank = fi_gabor_bank_new (SIGMA);
   self->log_base = log (base);
+  memcpy (self->mean.values, union_mean, sizeof self->mean.values);
+  for (guint n = 0; n < N; n++)
+    measure_part (&self->mean, n);
   return &self->matcher;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
   guint8 values[FI_UNION_PARTS][FI_UNION_PART_VALUES]; /* Each part scaled to fill a byte. */
   gfloat to_unit[FI_UNION_PARTS];                      /* Brings a part's values to length 1. */
   gfloat lengths[FI_UNION_PARTS];                      /* Of the parts before any scaling. */
+  gfloat oddness[FI_UNION_PARTS]; /* From 1 for a part like the mean face's, upward. */
 } FiUnionFace;
 
 extern const FiMatcherClass fi_union_class;

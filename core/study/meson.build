@@ -4,9 +4,11 @@ study_deps = [core_dep, pangocairo_dep, dependency('gmodule-no-export-2.0'),
   blas_dep.partial_dependency(compile_args: true)]
 
 study_lib = static_library('faceident-study',
-  'algebra.c', 'baselines.c', 'condition.c', 'cosine.c', 'discriminant.c', 'drawing.c',
-  'dsf-training.c', 'evaluation.c', 'kda.c', 'method.c', 'occluder.c', 'plot.c', 'protocol.c', 'pum.c',
-  'record.c', 'report.c', 'samples.c', 'scene.c', 'strangers.c', 'tally.c',
+  'algebra.c', 'baselines.c', 'comparison.c', 'condition.c', 'cosine.c', 'discriminant.c',
+  'drawing.c', 'dsf-training.c', 'evaluation.c', 'kda.c', 'method.c', 'occluder.c', 'plot.c',
+  'protocol.c', 'pum.c', 'record.c', 'report.c', 'samples.c', 'scene.c', 'strangers.c', 'tally.c',
   c_args: '-DG_LOG_DOMAIN="faceident"',
   dependencies: study_deps)
 study_dep = declare_dependency(link_with: study_lib, dependencies: study_deps)
+
+executable('fit-union', 'fit-union.c', dependencies: study_dep)

@@ -93,7 +93,7 @@ fi_plot_rank1 (GString *svg, const FiRow *rows, const FiTally *tallies, guint n_
     fi_markup_append (
         svg, "<circle cx='%.1f' cy='%.1f' r='4'", BAR_LEFT + BAR_WIDTH * share.value, y);
     end_in_colour (svg, i, TRUE);
-    add_percent (svg, WIDTH, y + 4, "end", share.value);
+    add_percent (svg, WIDTH, y + 4, "end", round (share.value * 1000) / 1000);
   }
   g_string_append (svg, "</svg>\n");
 }

@@ -7,7 +7,7 @@
 
 #define THUMBNAIL_SIDE 112
 #define THUMBNAIL_FACES 1.7f
-#define N_EXAMPLES 8
+#define N_EXAMPLES 7
 #define N_MISTAKES 4
 #define MAX_ROWS_WITH_MISTAKES 4 /* Under each condition; a sweep has many rows alike. */
 
@@ -25,7 +25,7 @@ static const gchar head[] =
     "tr:nth-child(even) { background: #f2f4f6 }\n"
     "svg { max-width: 100%; font-size: 12px }\n"
     ".rule { stroke: #dfe2e6 }\n"
-    ".row { display: flex; flex-wrap: wrap; align-items: start; gap: 12px; margin: 12px 0;\n"
+    ".row { display: flex; flex-wrap: wrap; align-items: start; gap: 12px 18px; margin: 12px 0;\n"
     "  overflow-x: auto }\n"
     "figure { margin: 0; width: 228px; font-size: 12px; overflow-wrap: anywhere }\n"
     "figure img { margin-right: 2px }\n"
@@ -133,9 +133,9 @@ add_plots (GString *page, const FiEvaluation *evaluation, const FiRow *rows, gui
   g_string_append (page, "</div>\n");
 }
 
-/* The highest score that a photo not yet @shown got against somebody else. */
+/* The highest score that a person not yet @shown got against somebody else. */
 static const FiTrial *
-find_worst (const GArray *trials, GHashTable *shown)
+find_worst (const FiProtocol *protocol, const GArray *trials, GHashTable *shown)
 {
   const FiTrial *worst = NULL;
 
@@ -144,7 +144,7 @@ find_worst (const GArray *trials, GHashTable *shown)
 
     if (trial->matched != FI_NO_PHOTO && !trial->right && isfinite (trial->score) &&
         (!worst || trial->score > worst->score) &&
-        !g_hash_table_contains (shown, GUINT_TO_POINTER (trial->photo)))
+        !g_hash_table_contains (shown, fi_protocol_name (protocol, trial->photo)))
       worst = trial;
   }
   return worst;
@@ -176,8 +176,9 @@ add_mistakes (GString *page, const FiEvaluation *evaluation, const FiRow *row)
 
   fi_markup_append (
       page, "<h3>The worst mistakes of %s</h3>\n<div class='row'>", row->method->label);
-  while (g_hash_table_size (shown) < N_MISTAKES && (worst = find_worst (row->trials, shown))) {
-    g_hash_table_add (shown, GUINT_TO_POINTER (worst->photo));
+  while (g_hash_table_size (shown) < N_MISTAKES &&
+      (worst = find_worst (evaluation->protocol, row->trials, shown))) {
+    g_hash_table_add (shown, (gpointer) fi_protocol_name (evaluation->protocol, worst->photo));
     add_mistake (page, evaluation, row, worst);
   }
   if (g_hash_table_size (shown) == 0)

@@ -1,8 +1,286 @@
+#include <math.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "cli/table.h"
 #include "commands.h"
+#include "gallery/snapshot.h"
+#include "gallery/store.h"
+#include "match/verdict.h"
+#include "study/comparison.h"
+
+#define DEFAULT_TOP 3
+#define MAX_TOP 10
+
+typedef struct {
+  CliMatching matching;
+  gchar *output;
+  gint top, face_number;
+  gboolean aligned, json;
+
+  const gchar *file;
+  FiGallery *gallery;
+  FiEngine *engine;
+  FiSnapshot *snapshot;
+  FiPortrait *portrait;
+  FiBox box;
+} Work;
+
+static void
+work_clear (Work *self)
+{
+  cli_matching_clear (&self->matching);
+  g_free (self->output);
+  g_clear_pointer (&self->portrait, fi_portrait_free);
+  g_clear_pointer (&self->snapshot, fi_snapshot_unref);
+  g_clear_pointer (&self->gallery, fi_gallery_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
+
+static gboolean
+load_gallery (Work *work, const gchar *path, GError **error)
+{
+  FiSnapshotParams params = { .matcher = work->matching.matcher };
+
+  if (!(work->gallery = fi_gallery_open (path, FI_OPEN_READ, NULL, error)) ||
+      !(work->snapshot = fi_snapshot_load (work->gallery, &params, error)) ||
+      !(work->engine = fi_gallery_get_engine (work->gallery, error)))
+    return FALSE;
+
+  for (guint i = 0; i < work->snapshot->skipped->len; i++) {
+    const FiEntry *entry = work->snapshot->skipped->pdata[i];
+
+    cli_refuse (entry->file, entry->error, FALSE);
+  }
+  if (work->snapshot->templates.n_templates == 0)
+    g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND, "%s has nobody to compare with", path);
+  return work->snapshot->templates.n_templates > 0;
+}
+
+static const FiDetection *
+choose_face (const Work *work, const GArray *faces, GError **error)
+{
+  const FiDetection *all = (const FiDetection *) faces->data, *largest = all;
+
+  if (faces->len == 0) {
+    g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face was found");
+    return NULL;
+  }
+  if ((guint) work->face_number > faces->len) {
+    g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "there is no face %d: it has %u",
+        work->face_number, faces->len);
+    return NULL;
+  }
+  if (work->face_number > 0)
+    return &all[work->face_number - 1];
+
+  for (guint i = 1; i < faces->len; i++) {
+    if (all[i].rect.w > largest->rect.w)
+      largest = &all[i];
+  }
+  if (faces->len > 1)
+    cli_message ("of %u faces, this is the largest, number %td; --face picks another", faces->len,
+        largest - all + 1);
+  return largest;
+}
+
+/* Searches as `identify` does, so that both speak of the same faces. */
+static gboolean
+find_face (Work *work, GError **error)
+{
+  g_autoptr (FiPhoto) photo = fi_photo_load (work->file, 0, error);
+
+  if (!photo)
+    return FALSE;
+
+  const FiImage *image = fi_photo_get_image (photo);
+  if (work->aligned) {
+    work->box = fi_view_rect_to_box (image, fi_view_bounds (image));
+    return (work->portrait = fi_portrait_new_aligned (work->engine, image, error)) != NULL;
+  }
+
+  FiSearch search = { .min_face_size = work->matching.min_face_size };
+  g_autoptr (GArray) faces = fi_detect_faces (work->engine, image, &search, error);
+  const FiDetection *face = faces ? choose_face (work, faces, error) : NULL;
+  if (!face)
+    return FALSE;
+  work->box = fi_view_rect_to_box (image, face->rect);
+  return (work->portrait = fi_portrait_new (work->engine, image, face, error)) != NULL;
+}
+
+static gboolean
+compare (const Work *work, gconstpointer probe, const FiRanked *ranked, FiComparison *comparison,
+    GError **error)
+{
+  const FiSnapshot *snapshot = work->snapshot;
+  const FiMatcher *matcher = snapshot->matcher;
+  gconstpointer template = snapshot->templates.data + ranked->template * matcher->template_bytes;
+
+  comparison->enrolled = fi_gallery_read_portrait (
+      work->gallery, work->engine, snapshot->entries->pdata[ranked->template], error);
+
+  /* Explaining the enrolled face against itself tells where the grid lies on it. */
+  g_autofree gpointer own = comparison->enrolled
+      ? fi_matcher_make_probe (matcher, work->engine, comparison->enrolled, error)
+      : NULL;
+  if (!own)
+    return FALSE;
+  matcher->klass->explain (matcher, comparison->enrolled, own, template, &comparison->explanation);
+  comparison->to_enrolled = comparison->explanation.to_picture;
+
+  matcher->klass->explain (matcher, work->portrait, probe, template, &comparison->explanation);
+  comparison->name = g_strdup (snapshot->people[ranked->person].name);
+  comparison->detail = g_strdup_printf ("score %.1f", ranked->score);
+  return TRUE;
+}
+
+static gchar *
+make_title (const Work *work, const FiFace *face, FiFlaw flaw)
+{
+  const gchar *matcher = work->snapshot->matcher->klass->name;
+
+  if (face->name)
+    return g_strdup_printf ("%s: known, %s", matcher, face->name);
+  if (flaw != FI_FLAW_NONE)
+    return g_strdup_printf ("%s: uncertain, the face is %s", matcher, fi_flaw_describe (flaw));
+  return g_strdup_printf ("%s: %s (a name needs a score of %.1f)", matcher,
+      fi_status_name (face->status), -log10 (work->matching.false_alarm_rate));
+}
+
+static void
+print_face (const Work *work, const FiFace *face)
+{
+  if (work->json) {
+    g_autofree gchar *line =
+        fi_json_photo (work->file, &(FiResult){ .analysed = TRUE, .faces = face, .n_faces = 1 });
+
+    puts (line);
+    return;
+  }
+
+  g_autoptr (CliTable) table =
+      cli_table_new ((const gchar *[]){ "CANDIDATE", "SCORE", "STATUS", "VISIBLE", NULL });
+  for (guint i = 0; i < face->n_candidates; i++) {
+    cli_table_add (table, "%s", face->candidates[i].name);
+    cli_table_add (table, "%.1f", face->candidates[i].score);
+    cli_table_add (table, "%s", i == 0 ? fi_status_name (face->status) : "-");
+    if (i == 0)
+      cli_table_add (table, "%.0f%%", 100 * face->visible);
+    else
+      cli_table_add (table, "-");
+  }
+  cli_table_print (table);
+}
+
+static gboolean
+explain (const Work *work, GError **error)
+{
+  const FiSnapshot *snapshot = work->snapshot;
+  g_autofree gpointer probe =
+      fi_matcher_make_probe (snapshot->matcher, work->engine, work->portrait, error);
+  FiQuality quality = fi_quality_assess (work->portrait);
+  FiMatch match;
+
+  if (!probe)
+    return FALSE;
+  fi_match_probe (
+      snapshot->matcher, work->portrait, probe, &snapshot->templates, work->top, &match);
+
+  FiCandidate candidates[MAX_TOP] = { 0 };
+  g_autoptr (GArray) comparisons = g_array_new (FALSE, TRUE, sizeof (FiComparison));
+  g_array_set_clear_func (comparisons, (GDestroyNotify) fi_comparison_clear);
+  g_array_set_size (comparisons, MIN (match.n_ranked, (guint) work->top));
+  for (guint i = 0; i < comparisons->len; i++) {
+    const FiIdentity *person = &snapshot->people[match.ranked[i].person];
+
+    candidates[i] = (FiCandidate){ person->id, person->name, match.ranked[i].score };
+    if (!compare (
+            work, probe, &match.ranked[i], &g_array_index (comparisons, FiComparison, i), error))
+      return FALSE;
+  }
+
+  FiFace face = {
+    .box = work->box,
+    .status = fi_match_status (&match, &quality, work->matching.false_alarm_rate),
+    .score = candidates[0].score,
+    .visible = match.n_ranked > 0 ? match.visible : NAN,
+    .candidates = candidates,
+    .n_candidates = comparisons->len,
+  };
+  if (face.status == FI_STATUS_KNOWN) {
+    face.id = candidates[0].id;
+    face.name = candidates[0].name;
+  }
+
+  g_autofree gchar *title = make_title (work, &face, quality.flaw);
+  if (!fi_comparisons_save (title, work->portrait, (const FiComparison *) comparisons->data,
+          comparisons->len, work->output, error))
+    return FALSE;
+  print_face (work, &face);
+  return TRUE;
+}
+
+static gboolean
+is_same_file (const gchar *a, const gchar *b)
+{
+  struct stat first, second;
+
+  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev &&
+      first.st_ino == second.st_ino;
+}
+
+static const gchar *
+find_fault (const Work *work, GStrv arguments)
+{
+  if (!work->output)
+    return "--output PNG is needed";
+  if (is_same_file (work->output, arguments[0]) || is_same_file (work->output, arguments[1]))
+    return "--output would overwrite the gallery or the photo";
+  if (work->top < 1 || work->top > MAX_TOP)
+    return "--top must be from 1 to " G_STRINGIFY (MAX_TOP);
+  if (work->face_number < 0)
+    return "--face counts from 1";
+  return NULL;
+}
 
 CliStatus
 command_explain (gchar **words)
 {
-  cli_message ("%s is not built yet", words[0]);
-  return CLI_FAILED;
+  g_auto (Work) work = { .matching = CLI_MATCHING_INIT, .top = DEFAULT_TOP };
+  const GOptionEntry options[] = {
+    { "output", 0, 0, G_OPTION_ARG_FILENAME, &work.output, "The picture to write", "PNG" },
+    { "top", 0, 0, G_OPTION_ARG_INT, &work.top,
+        "How many matches to show (default " G_STRINGIFY (DEFAULT_TOP) ")", "N" },
+    { "face", 0, 0, G_OPTION_ARG_INT, &work.face_number,
+        "Which face, counted from the left (default the largest)", "N" },
+    { "aligned", 0, 0, G_OPTION_ARG_NONE, &work.aligned, "The picture is already a face crop",
+        NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_auto (GStrv) arguments = cli_parse (words,
+      &(CliSyntax){ "GALLERY PHOTO --output PNG", 2, 2,
+          "Draws a face beside its best matches, with the parts that counted and those set aside.",
+          .options = options, .matching = &work.matching, .json = &work.json });
+  g_autoptr (GError) error = NULL;
+
+  if (!arguments)
+    return CLI_USAGE;
+
+  const gchar *fault = find_fault (&work, arguments);
+  if (fault) {
+    cli_message ("%s", fault);
+    return CLI_USAGE;
+  }
+
+  work.file = arguments[1];
+  if (!fi_matcher_check_name (work.matching.matcher, &error) ||
+      !load_gallery (&work, arguments[0], &error))
+    return cli_fail (error);
+  if (!find_face (&work, &error)) {
+    cli_refuse (work.file, error, work.json);
+    return CLI_FAILED;
+  }
+  if (!explain (&work, &error))
+    return cli_fail (error);
+  return work.snapshot->skipped->len > 0 ? CLI_FAILED : CLI_DONE;
 }

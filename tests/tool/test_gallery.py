@@ -98,6 +98,30 @@ class Gallery(galleries.TestCase):
         [again] = self.lines("enroll", "g.db", "people/Cy/0.jpg", "--name", "Cy")
         self.assertEqual((again["id"], again["photo"]), (4, 7))
 
+    def test_a_trained_model_forgets_the_same_faces_in_any_order(self):
+        self.make_people("Ada", "Bob", "Cy", *"DEFGHIJK", takes=2)
+        self.faceident("enroll", "g.db", "people")
+        self.faceident("train", "g.db")
+        self.faceident("identify", "g.db", "people/Cy", "--matcher", "dsf")
+        self.faceident("rename", "g.db", "Bob", "Zed")
+        file = self.scratch / "g.db"
+        trained, models = file.read_bytes(), [self.sql("SELECT data FROM models")]
+        removals = [("Ada", "--photo", 2), ("Zed",), ("H",)]
+        for order in removals, removals[::-1]:
+            file.write_bytes(trained)
+            for words in order:
+                self.faceident("remove", "g.db", *words)
+            models.append(self.sql("SELECT data FROM models"))
+            self.assertEqual(self.sql("SELECT DISTINCT matcher FROM templates"), [("fused",)])
+            self.assertEqual(self.sql("SELECT * FROM model_faces WHERE name IN ('Bob', 'Zed', 'H')"
+                                      " OR photo = 2"), [])
+        whole, one, other = (model for [(model,)] in models)
+        self.assertLess(len(one), len(whole))
+        # The faces take up all but the start, where the weights do depend on the order.
+        self.assertTrue(one[len(one) // 10:] == other[len(one) // 10:])
+        [photo] = self.lines("identify", "g.db", "people/Cy/0.jpg", "--matcher", "dsf", "--top", 1)
+        self.assertEqual(photo["faces"][0]["candidates"][0]["name"], "Cy")
+
     def test_check_gives_advice(self):
         self.assertEqual(self.lines("check", "g.db"), [])
         shutil.copy(support.HOPPER, self.scratch / "people/Ada/00 grace.jpg")

@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 
 #include "core/gallery/fixtures.h"
+#include "gallery/database.h"
 
 #define DEADLINE_US (2 * G_USEC_PER_SEC)
 
@@ -82,6 +83,22 @@ GST_START_TEST (test_a_file_is_followed)
   await_warning (roster, FI_ERROR_NOT_FOUND, "nobody in it");
   await_names (roster, "");
   fail_if (fi_roster_pop_warning (roster));
+}
+GST_END_TEST;
+
+/* Removing people can leave too little of a model, and they must not go on being named. */
+GST_START_TEST (test_a_lost_model_names_nobody)
+{
+  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
+
+  fi_test_enroll (gallery, "Ada");
+  g_autoptr (FiRoster) roster = ready_roster ("g.db");
+  fi_database_begin (gallery->database, FI_ACCESS_WRITE);
+  fi_database_run (
+      gallery->database, "INSERT INTO models VALUES (?, 0, NULL, 'x')", "s", FI_DEFAULT_MATCHER);
+  fail_unless (fi_database_end (gallery->database, NULL));
+  await_warning (roster, FI_ERROR_UNTRAINED, "faceident train");
+  await_names (roster, "");
 }
 GST_END_TEST;
 
@@ -268,6 +285,7 @@ gallery_roster_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_checked_fixture (tcase, fi_test_enter_scratch, fi_test_leave_scratch);
   tcase_add_test (tcase, test_a_file_is_followed);
+  tcase_add_test (tcase, test_a_lost_model_names_nobody);
   tcase_add_test (tcase, test_a_folder_is_followed);
   tcase_add_test (tcase, test_one_more_person_leaves_the_others_alone);
   tcase_add_test (tcase, test_rosters_share_a_snapshot_and_start_fresh);

@@ -36,14 +36,15 @@ typedef struct {
   gfloat confidence;
 } Vote;
 
+/* One run of the network. */
 typedef struct {
   FiEngine *engine;
   const FiImage *image;
-  gfloat min_logit;
-  GArray *votes;
-  gfloat scale; /* Of the present level, from the view to the input. */
+  gfloat scale; /* From the view to the input. */
   gboolean finest, coarsest, bordered;
-  guint n_tiles;
+  FiRect tile, owned; /* It answers only for faces centred in the second. */
+  GArray *votes;
+  GError *error;
 } Pass;
 
 static gfloat
@@ -59,14 +60,15 @@ round_up (gint size)
 }
 
 static void
-collect_votes (
-    Pass *pass, FiRun *run, gint width, gint height, const FiAffine *to_view, FiRect owned)
+collect_votes (Pass *pass, FiRun *run, gint width, gint height, const FiAffine *to_view)
 {
   const gfloat *cells = fi_run_output (run, 0), *logits = fi_run_output (run, 1);
+  gfloat min_logit = logit (HINT_CONFIDENCE);
+  FiRect owned = pass->owned;
   gint columns = width / CELL;
 
   for (gint i = 0; i < columns * (height / CELL); i++) {
-    if (!(logits[i] >= pass->min_logit))
+    if (!(logits[i] >= min_logit))
       continue;
 
     const gfloat *cell = cells + i * VALUES_PER_CELL;
@@ -92,29 +94,30 @@ collect_votes (
   }
 }
 
-static gboolean
-search_tile (Pass *pass, FiRect tile, FiRect owned, GError **error)
+static void
+search_tile (guint index, gpointer passes)
 {
+  Pass *pass = (Pass *) passes + index;
   FiAffine to_view;
-  g_autoptr (FiPicture) picture = fi_view_extract (pass->image, tile, pass->scale, &to_view);
+  g_autoptr (FiPicture) picture = fi_view_extract (pass->image, pass->tile, pass->scale, &to_view);
   gint border = pass->bordered ? BORDER : 0;
   gint width = round_up (picture->width + 2 * border),
        height = round_up (picture->height + 2 * border);
   gint left = (width - picture->width) / 2, top = (height - picture->height) / 2;
-  g_autoptr (FiRun) run = fi_engine_borrow (pass->engine, FI_NET_DETECTOR, width, height, error);
+  g_autoptr (FiRun) run =
+      fi_engine_borrow (pass->engine, FI_NET_DETECTOR, width, height, &pass->error);
 
+  pass->votes = g_array_new (FALSE, FALSE, sizeof (Vote));
   if (!run)
-    return FALSE;
+    return;
 
   gfloat *input = fi_run_input (run);
   memset (input, 0, sizeof (gfloat) * width * height * 3);
   fi_picture_to_floats (picture, &levels, input + (top * width + left) * 3, width);
   fi_run_invoke (run);
-  pass->n_tiles++;
 
   to_view = fi_affine_chain (&(FiAffine){ 1, 0, -left, 0, 1, -top }, &to_view);
-  collect_votes (pass, run, width, height, &to_view, owned);
-  return TRUE;
+  collect_votes (pass, run, width, height, &to_view);
 }
 
 /* The length of each of @n tiles that cover @length together. */
@@ -124,8 +127,8 @@ tile_length (gfloat length, gint n, gfloat overlap)
   return (length + (n - 1) * overlap) / n;
 }
 
-static gboolean
-search_level (Pass *pass, FiRect region, GError **error)
+static void
+plan_level (Pass *pass, FiRect region, GArray *passes)
 {
   gfloat overlap = TILE_OVERLAP / pass->scale, w = region.w, h = region.h;
   gint columns = 1, rows = 1;
@@ -144,12 +147,11 @@ search_level (Pass *pass, FiRect region, GError **error)
     gfloat trim = overlap * 0.4f;
     gfloat left = column > 0 ? trim : 0, right = column < columns - 1 ? trim : 0;
     gfloat top = row > 0 ? trim : 0, bottom = row < rows - 1 ? trim : 0;
-    FiRect owned = { tile.x + left, tile.y + top, w - left - right, h - top - bottom };
 
-    if (!search_tile (pass, tile, owned, error))
-      return FALSE;
+    pass->tile = tile;
+    pass->owned = (FiRect){ tile.x + left, tile.y + top, w - left - right, h - top - bottom };
+    g_array_append_vals (passes, pass, 1);
   }
-  return TRUE;
 }
 
 static gint
@@ -218,18 +220,36 @@ count_votes (GArray *votes)
   return faces;
 }
 
-static gboolean
-search_pyramid (Pass *pass, FiRect region, gfloat largest, GError **error)
+static void
+plan_pyramid (Pass *pass, FiRect region, gfloat largest, GArray *passes)
 {
   for (pass->finest = TRUE; !pass->coarsest; pass->finest = FALSE) {
     pass->coarsest = largest * pass->scale <= LARGEST_FACE;
     pass->bordered = MIN (region.w, region.h) * pass->scale <= LARGEST_FACE;
-    if (!search_level (pass, region, error))
-      return FALSE;
+    plan_level (pass, region, passes);
     /* The last level need be no smaller than shows the largest face well. */
     pass->scale = MAX (pass->scale / LEVEL_RATIO, MIN (pass->scale / 2, 64 / largest));
   }
-  return TRUE;
+}
+
+/* Returns the votes in the order of @passes, whichever threads ran them. */
+static GArray *
+run_passes (FiEngine *engine, GArray *passes, GError **error)
+{
+  g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
+  gboolean failed = FALSE;
+
+  fi_crew_run (fi_engine_get_crew (engine), passes->len, search_tile, passes->data);
+  for (guint i = 0; i < passes->len; i++) {
+    Pass *pass = &g_array_index (passes, Pass, i);
+
+    g_array_append_vals (votes, pass->votes->data, pass->votes->len);
+    g_array_unref (pass->votes);
+    if (pass->error)
+      g_propagate_error (failed ? NULL : error, pass->error);
+    failed |= pass->error != NULL;
+  }
+  return failed ? NULL : g_steal_pointer (&votes);
 }
 
 gboolean
@@ -237,7 +257,7 @@ fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GE
 {
   g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
   g_autoptr (FiRun) run = fi_engine_borrow (engine, FI_NET_DETECTOR, CLOSE_SIDE, CLOSE_SIDE, error);
-  Pass pass = { .min_logit = logit (HINT_CONFIDENCE),
+  Pass pass = { .owned = face->rect,
     .votes = votes,
     .scale = CLOSE_FACE / face->rect.w,
     .finest = TRUE,
@@ -257,7 +277,7 @@ fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GE
 
   fi_picture_warp_floats (picture, &to_picture, &levels, CLOSE_SIDE, fi_run_input (run));
   fi_run_invoke (run);
-  collect_votes (&pass, run, CLOSE_SIDE, CLOSE_SIDE, &to_view, face->rect);
+  collect_votes (&pass, run, CLOSE_SIDE, CLOSE_SIDE, &to_view);
 
   g_autoptr (GArray) found = count_votes (votes);
   if (found->len > 0 &&
@@ -284,16 +304,12 @@ static GArray *
 find_candidates (
     FiEngine *engine, const FiImage *image, const FiSearch *search, guint *n_tiles, GError **error)
 {
-  g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
+  g_autoptr (GArray) passes = g_array_new (FALSE, FALSE, sizeof (Pass));
   FiRect region = fi_view_bounds (image);
   /* A small picture can be searched more finely for nothing. */
   gfloat scale = MAX (SMALLEST_FACE / search->min_face_size,
       MIN ((LARGEST_FACE - 1) / MAX (region.w, region.h), 1));
-  Pass pass = { .engine = engine,
-    .image = image,
-    .min_logit = logit (HINT_CONFIDENCE),
-    .votes = votes,
-    .scale = scale };
+  Pass pass = { .engine = engine, .image = image, .scale = scale };
 
   if (search->region.w > 0 && search->region.h > 0)
     region = fi_rect_intersect (region, search->region);
@@ -302,7 +318,11 @@ find_candidates (
   gboolean has_room = largest >= search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE / 2;
   if (search->max_face_size > 0)
     largest = MIN (largest, search->max_face_size);
-  if (has_room && !search_pyramid (&pass, region, largest, error))
+  if (has_room)
+    plan_pyramid (&pass, region, largest, passes);
+
+  g_autoptr (GArray) votes = run_passes (engine, passes, error);
+  if (!votes)
     return NULL;
 
   GArray *candidates = count_votes (votes);
@@ -311,7 +331,7 @@ find_candidates (
     if (g_array_index (candidates, FiDetection, i).rect.w < least_size)
       g_array_remove_index (candidates, i);
   }
-  *n_tiles = pass.n_tiles;
+  *n_tiles = passes->len;
   return candidates;
 }
 

@@ -1,5 +1,10 @@
 #include "net/engine.h"
 
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "net/runtime.h"
 
 /* The detector is built anew for each input size, at about 150 bytes a pixel plus its weights. Idle
@@ -8,6 +13,12 @@
 #define BASE_BUDGET_PIXELS 150000
 #define THREAD_BUDGET_PIXELS 180000
 
+/* A runtime takes tens of megabytes, and most cameras need one for a small part of the time. So a
+ * borrower waits its turn, and a further one is built only when such waits have added up. One in
+ * FORGIVEN_PARTS of the time that passes is taken off them. */
+#define PATIENCE_US (150 * G_TIME_SPAN_MILLISECOND)
+#define FORGIVEN_PARTS 10
+
 /* What the engines of one folder share. */
 typedef struct {
   gchar *model_dir;
@@ -15,21 +26,23 @@ typedef struct {
   guint n_engines; /* Under the pools' lock. */
 
   GMutex lock;
-  GQueue idle; /* Of FiRun, the most recently used first. */
-  guint n_lent, most_lent;
+  GCond released;
+  GQueue idle, lent; /* Of FiRun, the most recently used first. */
+  guint most_lent;
+  gint64 waited_us, waited_until_us;
 } Pool;
 
 struct _FiEngine {
   Pool *pool;
-  FiWorkers *workers;
+  FiCrew *crew;
 };
 
 struct _FiRun {
   Pool *pool;
   FiNet net;
   gint width, height;
-  FiWorkers *workers;
   FiRuntime *runtime;
+  gint built; /* Atomic. */
 };
 
 G_LOCK_DEFINE_STATIC (pools);
@@ -63,6 +76,7 @@ find_or_load_pool (const gchar *model_dir, GError **error)
   pool->model_dir = g_strdup (model_dir);
   pool->weights = weights;
   g_mutex_init (&pool->lock);
+  g_cond_init (&pool->released);
   pools = g_slist_prepend (pools, pool);
   return pool;
 }
@@ -78,30 +92,10 @@ fi_engine_new (const gchar *model_dir, guint n_threads, GError **error)
   if (!pool)
     return NULL;
 
-  /* Workers wait for each other by spinning, so more of them than cores is far slower than one. */
-  guint n_cores = g_get_num_processors ();
-  guint n_workers = n_threads == 0 ? n_cores : MIN (n_threads, n_cores);
   FiEngine *self = g_new0 (FiEngine, 1);
   self->pool = pool;
-  self->workers = n_workers > 1 ? fi_workers_new (n_workers) : NULL;
+  self->crew = fi_crew_new (n_threads);
   return self;
-}
-
-static void
-free_workers (FiEngine *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->pool->lock);
-
-  for (GList *link = self->pool->idle.head, *next; link; link = next) {
-    FiRun *run = link->data;
-
-    next = link->next;
-    if (run->workers == self->workers) {
-      g_queue_delete_link (&self->pool->idle, link);
-      run_free (run);
-    }
-  }
-  fi_workers_free (self->workers);
 }
 
 void
@@ -109,8 +103,7 @@ fi_engine_free (FiEngine *self)
 {
   Pool *pool = self->pool;
 
-  if (self->workers)
-    free_workers (self);
+  fi_crew_free (self->crew);
   g_free (self);
 
   G_LOCK (pools);
@@ -118,6 +111,7 @@ fi_engine_free (FiEngine *self)
     pools = g_slist_remove (pools, pool);
     g_queue_clear_full (&pool->idle, run_free);
     g_mutex_clear (&pool->lock);
+    g_cond_clear (&pool->released);
     fi_weights_free (pool->weights);
     g_free (pool->model_dir);
     g_free (pool);
@@ -131,39 +125,96 @@ fi_engine_get_model_dir (const FiEngine *self)
   return self->pool->model_dir;
 }
 
+FiCrew *
+fi_engine_get_crew (const FiEngine *self)
+{
+  return self->crew;
+}
+
+/* Returns how many of @runs are like @wanted, and sets @first to the first of them. */
+static guint
+find_runs (const GQueue *runs, const FiRun *wanted, FiRun **first)
+{
+  guint n_found = 0;
+
+  for (GList *link = runs->tail; link; link = link->prev) {
+    FiRun *run = link->data;
+
+    if (run->net == wanted->net && run->width == wanted->width && run->height == wanted->height) {
+      *first = run;
+      n_found++;
+    }
+  }
+  return n_found;
+}
+
+/* Waits for a run like @wanted to be released, unless it is better to build another. */
+static gboolean
+wait_turn (Pool *pool, const FiRun *wanted)
+{
+  gint64 start_us = g_get_monotonic_time ();
+  FiRun *newest;
+  guint n_lent = find_runs (&pool->lent, wanted, &newest);
+
+  if (n_lent == 0)
+    return FALSE;
+  pool->waited_us = MAX (pool->waited_us - (start_us - pool->waited_until_us) / FORGIVEN_PARTS, 0);
+  pool->waited_until_us = start_us;
+
+  /* While one is being built, or every core has one, another would be no quicker. */
+  gboolean avoidable = g_atomic_int_get (&newest->built) && n_lent < g_get_num_processors ();
+  if (avoidable && pool->waited_us > PATIENCE_US) {
+    pool->waited_us = 0;
+    return FALSE;
+  }
+
+  /* The limit is for a thread that holds the run itself. */
+  gboolean released = g_cond_wait_until (&pool->released, &pool->lock, start_us + G_USEC_PER_SEC);
+  if (avoidable)
+    pool->waited_us += g_get_monotonic_time () - start_us;
+  return released;
+}
+
 /* Returns an idle run like @wanted, or else a copy of @wanted. */
 static FiRun *
 lend (Pool *pool, const FiRun *wanted)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool->lock);
+  FiRun *run = NULL;
 
-  pool->n_lent++;
-  pool->most_lent = MAX (pool->most_lent, pool->n_lent);
-  for (GList *link = pool->idle.head; link; link = link->next) {
-    FiRun *run = link->data;
+  while (find_runs (&pool->idle, wanted, &run) == 0 && wait_turn (pool, wanted))
+    continue;
+  if (!g_queue_remove (&pool->idle, run))
+    run = g_memdup2 (wanted, sizeof *wanted);
+  g_queue_push_head (&pool->lent, run);
+  pool->most_lent = MAX (pool->most_lent, pool->lent.length);
+  return run;
+}
 
-    if (run->net == wanted->net && run->width == wanted->width && run->height == wanted->height &&
-        run->workers == wanted->workers) {
-      g_queue_delete_link (&pool->idle, link);
-      return run;
-    }
-  }
-  return g_memdup2 (wanted, sizeof *wanted);
+static void
+build (FiRun *run, GError **error)
+{
+  FiGraph *graph = fi_weights_read_graph (run->pool->weights, run->net, error);
+
+  if (!graph)
+    return;
+  run->runtime = fi_runtime_new (graph, run->width, run->height, error);
+  g_atomic_int_set (&run->built, TRUE);
+  fi_graph_free (graph);
+#ifdef __GLIBC__
+  /* The graph is as large as the runtime, and would stay in this thread's own heap. */
+  malloc_trim (0);
+#endif
 }
 
 FiRun *
 fi_engine_borrow (FiEngine *self, FiNet net, gint width, gint height, GError **error)
 {
-  FiRun wanted = {
-    .pool = self->pool, .net = net, .width = width, .height = height, .workers = self->workers
-  };
+  FiRun wanted = { .pool = self->pool, .net = net, .width = width, .height = height };
   g_autoptr (FiRun) run = lend (self->pool, &wanted);
 
-  if (!run->runtime) {
-    g_autoptr (FiGraph) graph = fi_weights_read_graph (self->pool->weights, net, error);
-
-    run->runtime = graph ? fi_runtime_new (graph, width, height, self->workers, error) : NULL;
-  }
+  if (!run->runtime)
+    build (run, error);
   return run->runtime ? g_steal_pointer (&run) : NULL;
 }
 
@@ -195,7 +246,8 @@ fi_run_release (FiRun *self)
   Pool *pool = self->pool;
 
   g_mutex_lock (&pool->lock);
-  pool->n_lent--;
+  g_queue_remove (&pool->lent, self);
+  g_cond_broadcast (&pool->released);
   if (self->runtime)
     g_queue_push_head (&pool->idle, self);
   else

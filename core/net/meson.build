@@ -1,2 +1,2 @@
-core_sources += files('engine.c', 'flatbuffer.c', 'graph.c', 'resnet.c', 'runtime.c', 'tflite.c',
-  'weights.c')
+core_sources += files('crew.c', 'engine.c', 'flatbuffer.c', 'graph.c', 'resnet.c', 'runtime.c',
+  'tflite.c', 'weights.c')

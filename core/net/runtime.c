@@ -1,7 +1,6 @@
 #include "net/runtime.h"
 
 #include <math.h>
-#include <pthreadpool.h>
 #include <xnnpack.h>
 
 /* The input, then the outputs. */
@@ -21,18 +20,6 @@ typedef struct {
   uint32_t id;
   size_t height, width, channels;
 } Value;
-
-FiWorkers *
-fi_workers_new (guint n_threads)
-{
-  return pthreadpool_create (n_threads);
-}
-
-void
-fi_workers_free (FiWorkers *self)
-{
-  pthreadpool_destroy (self);
-}
 
 /* The length of one side after @layer; 0 if the input is too small. */
 static size_t
@@ -129,7 +116,7 @@ define_value (FiRuntime *self, Subgraph *subgraph, const FiGraph *graph, guint i
 }
 
 FiRuntime *
-fi_runtime_new (const FiGraph *graph, gint width, gint height, FiWorkers *workers, GError **error)
+fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error)
 {
   g_autoptr (FiRuntime) self = g_new0 (FiRuntime, 1);
   g_autoptr (Subgraph) subgraph = NULL;
@@ -151,9 +138,8 @@ fi_runtime_new (const FiGraph *graph, gint width, gint height, FiWorkers *worker
       status = define_layer (subgraph, layer, values, &values[i]);
   }
 
-  /* Workers that went on spinning after a run would keep other cameras from their cores. */
   if (status == xnn_status_success)
-    status = xnn_create_runtime_v2 (subgraph, workers, XNN_FLAG_YIELD_WORKERS, &self->runtime);
+    status = xnn_create_runtime_v2 (subgraph, NULL, 0, &self->runtime);
   if (status == xnn_status_success)
     status = xnn_setup_runtime (self->runtime, N_EXTERNALS, self->externals);
   if (status != xnn_status_success) {

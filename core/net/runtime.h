@@ -5,19 +5,11 @@
 
 G_BEGIN_DECLS
 
-/* Threads that share the work of one run. */
-typedef struct pthreadpool FiWorkers;
-
-FiWorkers *fi_workers_new (guint n_threads);
-void fi_workers_free (FiWorkers *self);
-
 /* One thread at a time. */
 typedef struct _FiRuntime FiRuntime;
 
-/* Keeps no pointer into @graph. @workers may be NULL, or else outlives the runtime. Fails with
- * FI_ERROR_MODEL. */
-FiRuntime *fi_runtime_new (
-    const FiGraph *graph, gint width, gint height, FiWorkers *workers, GError **error);
+/* Keeps no pointer into @graph. Fails with FI_ERROR_MODEL. */
+FiRuntime *fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error);
 void fi_runtime_free (FiRuntime *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRuntime, fi_runtime_free)
 

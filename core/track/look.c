@@ -2,6 +2,37 @@
 
 #include <math.h>
 
+typedef struct {
+  FiLookTask task;
+  gpointer data;
+  FiLookout *lookouts;
+} Shared;
+
+static void
+run_shared (guint index, gpointer data)
+{
+  const Shared *shared = data;
+
+  shared->task (index, &shared->lookouts[index], shared->data);
+}
+
+void
+fi_lookout_share (FiLookout *self, guint n_tasks, FiLookTask task, gpointer data)
+{
+  g_autofree FiLookout *lookouts = g_new (FiLookout, n_tasks);
+
+  for (guint i = 0; i < n_tasks; i++) {
+    lookouts[i] = *self;
+    lookouts[i].error = NULL;
+  }
+  fi_crew_run (
+      fi_engine_get_crew (self->engine), n_tasks, run_shared, &(Shared){ task, data, lookouts });
+  for (guint i = 0; i < n_tasks; i++) {
+    if (lookouts[i].error)
+      g_propagate_error (fi_lookout_error (self), lookouts[i].error);
+  }
+}
+
 static FiParts
 lay_parts (const FiExplanation *explanation, const FiPortrait *portrait, FiRect rect)
 {

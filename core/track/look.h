@@ -25,6 +25,11 @@ fi_lookout_error (FiLookout *self)
   return self->error ? NULL : &self->error;
 }
 
+/* Calls @task for each index below @n_tasks, on the engine's threads, each with a lookout of its
+ * own. A task may make closeups and look at them, but not compare them. */
+typedef void (*FiLookTask) (guint index, FiLookout *lookout, gpointer data);
+void fi_lookout_share (FiLookout *self, guint n_tasks, FiLookTask task, gpointer data);
+
 /* What the gallery makes of a face. It keeps no pointer into the gallery, and never changes. */
 typedef struct {
   FiStatus status;        /* On this look alone. If known, the person is candidates[0]. */

@@ -11,9 +11,8 @@
 
 /* Adds what a whole @search finds to @finds. */
 static void
-detect (const FiMoment *moment, FiSearch search, GArray *finds)
+detect (const FiMoment *moment, FiLookout *lookout, FiSearch search, GArray *finds)
 {
-  FiLookout *lookout = &moment->watch->lookout;
   g_autoptr (GArray) faces =
       fi_detect_faces (lookout->engine, moment->image, &search, fi_lookout_error (lookout));
 
@@ -54,8 +53,8 @@ searches_every_frame (const FiMoment *moment)
   return moment->watch->thorough || moment->watch->every_frame;
 }
 
-static void
-search_whole (FiPatrol *patrol, const FiMoment *moment, GArray *finds)
+static FiSearch
+begin_whole_round (FiPatrol *patrol, const FiMoment *moment)
 {
   FiRect area = watched_area (moment);
   gfloat least = moment->watch->min_face_size;
@@ -63,11 +62,11 @@ search_whole (FiPatrol *patrol, const FiMoment *moment, GArray *finds)
   fi_changes_clear (&patrol->changes);
   g_array_unref (fi_changes_find (&patrol->changes, moment->image, area, least));
   patrol->last_ns = patrol->last_whole_ns = moment->clock->now_ns;
-  detect (moment, (FiSearch){ .min_face_size = least, .region = area }, finds);
+  return (FiSearch){ .min_face_size = least, .region = area };
 }
 
 GArray *
-fi_search_frame (FiPatrol *patrol, const FiMoment *moment)
+fi_search_frame (FiPatrol *patrol, const FiMoment *moment, FiLookout *lookout)
 {
   const FiWatch *watch = moment->watch;
   GArray *finds = g_array_new (FALSE, FALSE, sizeof (FiFind));
@@ -82,9 +81,9 @@ fi_search_frame (FiPatrol *patrol, const FiMoment *moment)
   else if (moment->hurried)
     return finds;
   else if (searches_every_frame (moment))
-    detect (moment, search, finds);
+    detect (moment, lookout, search, finds);
   else if (fi_clock_since (moment->clock, patrol->last_whole_ns) > WHOLE_ROUND_SPACING)
-    search_whole (patrol, moment, finds);
+    detect (moment, lookout, begin_whole_round (patrol, moment), finds);
   return finds;
 }
 

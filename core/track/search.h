@@ -16,8 +16,8 @@ typedef struct {
 void fi_patrol_clear (FiPatrol *self);
 
 /* Returns an array of FiFind: the given boxes, or every face if this frame is to be searched whole.
- * Otherwise it is empty. */
-GArray *fi_search_frame (FiPatrol *patrol, const FiMoment *moment);
+ * Otherwise it is empty. It uses @lookout in place of the watch's. */
+GArray *fi_search_frame (FiPatrol *patrol, const FiMoment *moment, FiLookout *lookout);
 
 /* Makes a round of the places that changed, if one is due or @urgent. Returns an array of
  * FiDetection, which are only hints: one may be no face, be there twice, or be cut short. */

@@ -90,17 +90,22 @@ recognise (Stray *stray, GPtrArray *tracks, const FiMoment *moment)
 }
 
 static gboolean
+is_convincing (const Stray *stray)
+{
+  gfloat confidence = stray->find->face.confidence;
+
+  return confidence >= FI_DETECTOR_CONFIDENCE &&
+      (confidence >= SURE_CONFIDENCE || !stray->closeup ||
+          stray->closeup->portrait->presence >= SURE_PRESENCE);
+}
+
+static gboolean
 is_new_face (const Stray *stray, const FiMoment *moment)
 {
-  const FiDetection *face = &stray->find->face;
+  gfloat least_size = moment->watch->min_face_size * FI_DETECTOR_SIZE_TOLERANCE;
 
-  if (stray->find->given >= 0)
-    return TRUE;
-  if (face->confidence < FI_DETECTOR_CONFIDENCE ||
-      face->rect.w < moment->watch->min_face_size * FI_DETECTOR_SIZE_TOLERANCE)
-    return FALSE;
-  return !stray->closeup || face->confidence >= SURE_CONFIDENCE ||
-      stray->closeup->portrait->presence >= SURE_PRESENCE;
+  return stray->find->given >= 0 ||
+      (stray->find->face.rect.w >= least_size && is_convincing (stray));
 }
 
 /* Weighs a stray that was not recognised against the track that had its place. */
@@ -143,21 +148,37 @@ place (Stray *stray, GPtrArray *tracks, const FiMoment *moment, guint64 *last_id
     fi_track_look (track, moment, stray->closeup);
 }
 
+typedef struct {
+  Stray *strays;
+  const FiImage *image;
+} Sitting;
+
+static void
+take_closeup (guint index, FiLookout *lookout, gpointer data)
+{
+  const Sitting *sitting = data;
+  Stray *stray = &sitting->strays[index];
+
+  stray->closeup = fi_closeup_new (lookout, sitting->image, &stray->find->face);
+  if (stray->closeup && is_convincing (stray))
+    fi_closeup_look (stray->closeup, lookout);
+}
+
 void
 fi_strays_settle (
     const GArray *finds, GPtrArray *tracks, const FiMoment *moment, guint room, guint64 *last_id)
 {
   g_autofree Stray *strays = g_new0 (Stray, finds->len);
+  guint n_matched = MIN (finds->len, room);
+
+  for (guint i = 0; i < finds->len; i++)
+    strays[i].find = &g_array_index (finds, FiFind, i);
+  fi_lookout_share (
+      &moment->watch->lookout, n_matched, take_closeup, &(Sitting){ strays, moment->image });
 
   /* Every stray has its chance to be recognised before any takes a track for being near it. */
-  for (guint i = 0; i < finds->len; i++) {
-    strays[i].find = &g_array_index (finds, FiFind, i);
-    if (i >= room)
-      continue;
-    strays[i].closeup =
-        fi_closeup_new (&moment->watch->lookout, moment->image, &strays[i].find->face);
+  for (guint i = 0; i < n_matched; i++)
     recognise (&strays[i], tracks, moment);
-  }
   for (guint i = 0; i < finds->len; i++) {
     if (!strays[i].settled)
       place (&strays[i], tracks, moment, last_id);

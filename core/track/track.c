@@ -35,6 +35,7 @@ void
 fi_track_free (FiTrack *self)
 {
   fi_identification_clear (&self->who);
+  g_clear_pointer (&self->closeup, fi_closeup_unref);
   g_free (self->visit);
   g_free (self);
 }
@@ -48,6 +49,7 @@ fi_track_follow (FiTrack *self, const FiMoment *moment)
   self->trail = FI_TRAIL_COLD;
   self->correlation = 0;
   self->given = -1;
+  g_clear_pointer (&self->closeup, fi_closeup_unref);
   if (fi_clock_since (clock, self->path.seen_ns) > clock->step_ns)
     return;
 
@@ -64,6 +66,10 @@ fi_track_follow (FiTrack *self, const FiMoment *moment)
     self->expected = match.rect;
   if (clock->step_ns > MAX_UNWATCHED)
     self->trail = FI_TRAIL_BROKEN;
+  if (self->trail == FI_TRAIL_MOVING ||
+      (self->trail == FI_TRAIL_STEADY && self->looked_ns < self->fixed_ns))
+    self->altered =
+        fi_patch_find (&self->looked_patch, moment->image, self->expected).whole < ALTERED_WHOLE;
 }
 
 gboolean
@@ -86,8 +92,6 @@ fi_track_fix (FiTrack *self, const FiMoment *moment, const FiFind *find)
   fi_patch_take (&self->patch, moment->image, rect);
   self->fix = find->face;
   self->fixed_ns = moment->clock->now_ns;
-  if (self->who.look)
-    self->altered = fi_patch_find (&self->looked_patch, moment->image, rect).whole < ALTERED_WHOLE;
 }
 
 gboolean
@@ -98,7 +102,6 @@ fi_track_carry (FiTrack *self, const FiMoment *moment)
   if (fi_clock_since (moment->clock, self->fixed_ns) > limit_ns && !moment->hurried)
     return FALSE;
   fi_path_extend (&self->path, self->expected, moment->clock->now_ns);
-  self->altered |= self->correlation < ALTERED_WHOLE;
   return TRUE;
 }
 
@@ -113,8 +116,8 @@ fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
 {
   gint64 waited_ns = fi_clock_since (moment->clock, self->looked_ns);
 
-  if (waited_ns == 0 || moment->watch->every_frame)
-    return waited_ns > 0;
+  if (moment->watch->every_frame)
+    return TRUE;
   if (self->who.status == FI_STATUS_KNOWN)
     return self->altered || self->doubted_ns != 0 || waited_ns >= KNOWN_LOOK_SPACING;
   if (self->who.evidence.weight > 0)
@@ -124,6 +127,16 @@ fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
   gint64 spacing_ns = MAX (self->looked_ns - self->born_ns, EAGER_LOOK_SPACING) * 3 / 2;
   return waited_ns >=
       MIN (spacing_ns, self->altered ? ALTERED_LOOK_SPACING : NAMELESS_LOOK_SPACING);
+}
+
+void
+fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout)
+{
+  FiDetection face = { self->expected, self->fix.roll, self->fix.confidence };
+
+  self->closeup = fi_closeup_new (lookout, moment->image, &face);
+  if (self->closeup && self->closeup->quality.flaw == FI_FLAW_NONE)
+    fi_closeup_look (self->closeup, lookout);
 }
 
 void

@@ -27,6 +27,7 @@ typedef struct {
   FiTrail trail;
   FiRect expected;
   gfloat correlation;
+  FiCloseup *closeup; /* From fi_track_take_closeup(), or NULL. */
 
   FiDetection fix; /* The detector's last word, */
   FiPatch patch;   /* the picture there, */
@@ -61,6 +62,9 @@ gboolean fi_track_carry (FiTrack *self, const FiMoment *moment);
 gboolean fi_track_is_present (const FiTrack *self, const FiMoment *moment);
 
 gboolean fi_track_needs_look (const FiTrack *self, const FiMoment *moment);
+
+/* Cuts out and matches the face where it is expected. Several tracks may do this at once. */
+void fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout);
 
 /* Takes in a @closeup that is of this track's face. */
 void fi_track_look (FiTrack *self, const FiMoment *moment, FiCloseup *closeup);

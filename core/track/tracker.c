@@ -209,23 +209,59 @@ by_falling_correlation (gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
-/* Where two tracks meet, the one in front has changed least, and chooses first. */
+/* What can go on at once: the search of the frame, and the looks that are due. */
+typedef struct {
+  FiPatrol *patrol;
+  const FiMoment *moment;
+  GPtrArray *due;
+  GArray *finds;
+} Survey;
+
 static void
-follow_tracks (FiTracker *self, Faces *faces)
+survey_part (guint index, FiLookout *lookout, gpointer data)
 {
-  g_autoptr (GPtrArray) order = g_ptr_array_new ();
+  Survey *survey = data;
 
+  if (index == 0)
+    survey->finds = fi_search_frame (survey->patrol, survey->moment, lookout);
+  else
+    fi_track_take_closeup (survey->due->pdata[index - 1], survey->moment, lookout);
+}
+
+/* Sets every track's trail, and returns an array of FiFind. */
+static GArray *
+survey_frame (FiTracker *self, const FiMoment *moment)
+{
+  g_autoptr (GPtrArray) due = g_ptr_array_new ();
+  Survey survey = { &self->patrol, moment, due, NULL };
+  guint n_unbroken = 0;
+
+  for (guint i = 0; i < self->tracks->len; i++)
+    fi_track_follow (self->tracks->pdata[i], moment);
   for (guint i = 0; i < self->tracks->len; i++) {
-    fi_track_follow (self->tracks->pdata[i], faces->moment);
-    g_ptr_array_add (order, self->tracks->pdata[i]);
-  }
-  g_ptr_array_sort (order, by_falling_correlation);
-
-  for (guint i = 0; i < order->len; i++) {
-    FiTrack *track = order->pdata[i];
+    FiTrack *track = self->tracks->pdata[i];
 
     if (track->trail == FI_TRAIL_MOVING && is_crowded (self, track))
       track->trail = FI_TRAIL_BROKEN;
+    if (track->trail > FI_TRAIL_BROKEN && n_unbroken++ < FI_MAX_MATCHED_FACES && !moment->hurried &&
+        fi_track_needs_look (track, moment))
+      g_ptr_array_add (due, track);
+  }
+  fi_lookout_share (&self->watch->lookout, 1 + due->len, survey_part, &survey);
+  return survey.finds;
+}
+
+/* Where two tracks meet, the one in front has changed least, and chooses first. */
+static void
+continue_tracks (FiTracker *self, Faces *faces)
+{
+  g_autoptr (GPtrArray) order = g_ptr_array_new ();
+
+  g_ptr_array_extend (order, self->tracks, NULL, NULL);
+  g_ptr_array_sort (order, by_falling_correlation);
+  for (guint i = 0; i < order->len; i++) {
+    FiTrack *track = order->pdata[i];
+
     if (track->trail > FI_TRAIL_BROKEN)
       continue_track (faces, track);
   }
@@ -238,13 +274,9 @@ check_track (Faces *faces, FiTrack *track)
 {
   const FiMoment *moment = faces->moment;
   FiLookout *lookout = &moment->watch->lookout;
-  FiFind find = { track->fix, track->given };
+  FiCloseup *closeup = track->closeup;
+  FiFind find = { { track->path.rect, track->fix.roll, track->fix.confidence }, track->given };
 
-  find.face.rect = track->path.rect;
-
-  g_autoptr (FiCloseup) closeup = fi_closeup_new (lookout, moment->image, &find.face);
-  if (!closeup)
-    return;
   if (track->who.status != FI_STATUS_KNOWN) {
     fi_track_look (track, moment, closeup);
     return;
@@ -278,7 +310,7 @@ check_tracks (FiTracker *self, Faces *faces)
 
     if (!fi_track_is_present (track, faces->moment))
       continue;
-    if (fi_track_needs_look (track, faces->moment))
+    if (track->closeup)
       check_track (faces, track);
     room -= fi_track_is_present (track, faces->moment);
   }
@@ -350,7 +382,7 @@ fi_tracker_update (FiTracker *self, const FiFrame *frame)
 
   FiMoment moment = { self->watch, frame, &frame->image, self->view, &self->clock,
     .hurried = !fi_clock_allows_work (&self->clock, frame->late) };
-  g_autoptr (GArray) finds = fi_search_frame (&self->patrol, &moment);
+  g_autoptr (GArray) finds = survey_frame (self, &moment);
   g_autoptr (GArray) strays = g_array_new (FALSE, FALSE, sizeof (FiFind));
   g_autoptr (GArray) taken = g_array_new (FALSE, FALSE, sizeof (FiRect));
   Faces faces = { &moment, strays, taken };
@@ -359,7 +391,7 @@ fi_tracker_update (FiTracker *self, const FiFrame *frame)
     if (counts (&moment, g_array_index (finds, FiFind, i).face.rect))
       g_array_append_val (strays, g_array_index (finds, FiFind, i));
   }
-  follow_tracks (self, &faces);
+  continue_tracks (self, &faces);
   if (!moment.hurried) {
     guint room = check_tracks (self, &faces);
 

@@ -7,10 +7,11 @@
 #define MARGIN_CELLS 3
 #define LEAST_DIFFERENCE 3
 #define SURE_DIFFERENCE 12
-#define LEAST_NEIGHBOURS 5 /* Changed cells among nine; fewer are an edge that stirs. */
+#define LEAST_NEIGHBOURS 6 /* Changed cells among nine; fewer are an edge that stirs. */
 
 /* In cells. The detector is built anew for each size, so there are few. */
-static const FiBox sizes[] = { { .w = 24, .h = 24 }, { .w = 32, .h = 32 }, { .w = 32, .h = 64 } };
+static const FiBox sizes[] = { { .w = 24, .h = 24 }, { .w = 32, .h = 32 }, { .w = 24, .h = 64 },
+  { .w = 32, .h = 64 } };
 #define LARGEST (sizes[G_N_ELEMENTS (sizes) - 1])
 /* Keeps a window from being rounded up to the detector's next size. */
 #define SLACK_CELLS 0.5f
@@ -37,16 +38,34 @@ is_different (guint8 now, guint8 before)
   return ABS (now - before) >= CLAMP (MAX (now, before) / 10, LEAST_DIFFERENCE, SURE_DIFFERENCE);
 }
 
+/* A camera that changes its exposure changes every cell, and by much the same factor. */
+static gfloat
+exposure_gain (const FiChanges *self, const guint8 *grey)
+{
+  gsize n_cells = (gsize) self->width * self->height;
+  guint64 now = 1, before = 1;
+
+  for (gsize i = 0; i < n_cells; i++) {
+    gboolean same_thing = ABS (grey[i] - self->searched[i]) < grey[i] / 6;
+
+    now += same_thing * grey[i];
+    before += same_thing * self->searched[i];
+  }
+  return (gfloat) now / before;
+}
+
 /* Marks the changed cells, and takes them as searched. */
 static void
 mark_changes (FiChanges *self, const guint8 *grey)
 {
   gint width = self->width, height = self->height, stride = width + 2;
+  gfloat gain = exposure_gain (self, grey);
   g_autofree guint8 *differs = g_malloc0 ((gsize) stride * (height + 2));
 
   for (gint y = 0; y < height; y++) {
     for (gint x = 0, i = y * width; x < width; x++, i++)
-      differs[(y + 1) * stride + x + 1] = is_different (grey[i], self->searched[i]);
+      differs[(y + 1) * stride + x + 1] =
+          is_different (grey[i], MIN (self->searched[i] * gain + 0.5f, 255));
   }
   for (gint y = 0; y < height; y++) {
     for (gint x = 0, i = y * width; x < width; x++, i++) {
@@ -60,7 +79,7 @@ mark_changes (FiChanges *self, const guint8 *grey)
         n_near += nine[j / 3 * stride + j % 3];
       if (n_near >= LEAST_NEIGHBOURS) {
         self->changed[i] = TRUE;
-        self->searched[i] = grey[i];
+        self->searched[i] = MIN (grey[i] / gain + 0.5f, 255);
       }
     }
   }

@@ -2,12 +2,14 @@
 
 #define THOROUGH_CONFIDENCE 0.25f
 #define NEAR_CONFIDENCE 0.3f
-#define FRESH_SHARE 0.25f
+#define FAINT_CONFIDENCE 0.25f
+#define SMALL_FACES 1.3f
+#define FRESH_SHARE 0.4f
 
 /* A face waits this long at most to be found, at any frame rate. */
 #define ROUND_SPACING FI_MILLISECONDS (210)
 /* For a face that was missed when it came, and has not moved since. */
-#define WHOLE_ROUND_SPACING FI_MILLISECONDS (5000)
+#define WHOLE_ROUND_SPACING FI_MILLISECONDS (10000)
 
 /* Adds what a whole @search finds to @finds. */
 static void
@@ -53,13 +55,13 @@ searches_every_frame (const FiMoment *moment)
   return moment->watch->thorough || moment->watch->every_frame;
 }
 
+/* The first round is the search that a photo gets, so that the two give the same answer. */
 static FiSearch
-begin_whole_round (FiPatrol *patrol, const FiMoment *moment)
+begin_first_round (FiPatrol *patrol, const FiMoment *moment)
 {
   FiRect area = watched_area (moment);
   gfloat least = moment->watch->min_face_size;
 
-  fi_changes_clear (&patrol->changes);
   g_array_unref (fi_changes_find (&patrol->changes, moment->image, area, least));
   patrol->last_ns = patrol->last_whole_ns = moment->clock->now_ns;
   return (FiSearch){ .min_face_size = least, .region = area };
@@ -82,8 +84,8 @@ fi_search_frame (FiPatrol *patrol, const FiMoment *moment, FiLookout *lookout)
     return finds;
   else if (searches_every_frame (moment))
     detect (moment, lookout, search, finds);
-  else if (fi_clock_since (moment->clock, patrol->last_whole_ns) > WHOLE_ROUND_SPACING)
-    detect (moment, lookout, begin_whole_round (patrol, moment), finds);
+  else if (patrol->last_ns == 0)
+    detect (moment, lookout, begin_first_round (patrol, moment), finds);
   return finds;
 }
 
@@ -103,7 +105,19 @@ fi_patrol_clear (FiPatrol *self)
   *self = (FiPatrol){ 0 };
 }
 
-/* What has not changed was weighed before, and found to be no face. */
+/* What has not changed was weighed before. The detector is faint only about real faces that are
+ * near the least size. */
+static gboolean
+is_promising (const FiPatrol *self, const FiDetection *hint, gfloat min_face_size)
+{
+  FiRect rect = hint->rect;
+
+  if (hint->confidence < FAINT_CONFIDENCE && rect.w > min_face_size * SMALL_FACES)
+    return FALSE;
+  return fi_changes_measure (&self->changes, rect) >=
+      (hint->confidence < FI_DETECTOR_CONFIDENCE ? FRESH_SHARE * rect.w * rect.h : 1);
+}
+
 static void
 add_fresh_hints (const FiPatrol *self, const FiMoment *moment, FiSearch search, GArray *fresh)
 {
@@ -114,9 +128,7 @@ add_fresh_hints (const FiPatrol *self, const FiMoment *moment, FiSearch search, 
   for (guint i = 0; hints && i < hints->len; i++) {
     const FiDetection *hint = &g_array_index (hints, FiDetection, i);
 
-    if (hint->confidence >= FI_DETECTOR_CONFIDENCE ||
-        fi_changes_measure (&self->changes, hint->rect) >=
-            FRESH_SHARE * hint->rect.w * hint->rect.h)
+    if (is_promising (self, hint, moment->watch->min_face_size))
       g_array_append_vals (fresh, hint, 1);
   }
 }
@@ -130,6 +142,10 @@ fi_search_changes (FiPatrol *patrol, const FiMoment *moment, gboolean urgent)
       fi_clock_since (moment->clock, patrol->last_ns) <= (urgent ? 0 : ROUND_SPACING))
     return hints;
   patrol->last_ns = moment->clock->now_ns;
+  if (fi_clock_since (moment->clock, patrol->last_whole_ns) > WHOLE_ROUND_SPACING) {
+    patrol->last_whole_ns = patrol->last_ns;
+    fi_changes_clear (&patrol->changes);
+  }
 
   FiRect area = watched_area (moment);
   gfloat least = moment->watch->min_face_size, largest = least * FI_WINDOW_FACES;
@@ -141,7 +157,7 @@ fi_search_changes (FiPatrol *patrol, const FiMoment *moment, gboolean urgent)
     add_fresh_hints (patrol, moment, search, hints);
   }
   /* Faces too large for a window cost little to seek, and change much when they come. */
-  if (fi_changes_measure (&patrol->changes, area) > largest * largest / 3)
+  if (fi_changes_measure (&patrol->changes, area) > largest * largest * 0.6f)
     add_fresh_hints (patrol, moment, (FiSearch){ .min_face_size = largest - least }, hints);
   return hints;
 }

@@ -13,8 +13,8 @@
  * face is not reported at all, as if it had been found a little later. */
 #define MAX_HOLD FI_MILLISECONDS (250)
 
-/* The mesh doubts some masks, and the detector takes some patterns for faces, but seldom both. */
 #define SURE_CONFIDENCE 0.7f
+#define CERTAIN_CONFIDENCE 0.8f
 #define SURE_PRESENCE 0.3f
 
 typedef struct {
@@ -89,14 +89,17 @@ recognise (Stray *stray, GPtrArray *tracks, const FiMoment *moment)
   }
 }
 
+/* The mesh doubts some masks, and the detector takes some patterns for faces, but seldom both. */
 static gboolean
 is_convincing (const Stray *stray)
 {
-  gfloat confidence = stray->find->face.confidence;
+  const FiCloseup *closeup = stray->closeup;
+  gfloat needed = FI_DETECTOR_CONFIDENCE;
 
-  return confidence >= FI_DETECTOR_CONFIDENCE &&
-      (confidence >= SURE_CONFIDENCE || !stray->closeup ||
-          stray->closeup->portrait->presence >= SURE_PRESENCE);
+  if (closeup && closeup->portrait->presence < SURE_PRESENCE &&
+      !(closeup->look && closeup->look->status == FI_STATUS_KNOWN))
+    needed = closeup->quality.flaw == FI_FLAW_NO_FACE ? CERTAIN_CONFIDENCE : SURE_CONFIDENCE;
+  return stray->find->face.confidence >= needed;
 }
 
 static gboolean
@@ -160,7 +163,7 @@ take_closeup (guint index, FiLookout *lookout, gpointer data)
   Stray *stray = &sitting->strays[index];
 
   stray->closeup = fi_closeup_new (lookout, sitting->image, &stray->find->face);
-  if (stray->closeup && is_convincing (stray))
+  if (stray->closeup && stray->closeup->quality.flaw == FI_FLAW_NONE)
     fi_closeup_look (stray->closeup, lookout);
 }
 
@@ -169,17 +172,25 @@ fi_strays_settle (
     const GArray *finds, GPtrArray *tracks, const FiMoment *moment, guint room, guint64 *last_id)
 {
   g_autofree Stray *strays = g_new0 (Stray, finds->len);
-  guint n_matched = MIN (finds->len, room);
+  guint n_strays = 0;
 
-  for (guint i = 0; i < finds->len; i++)
-    strays[i].find = &g_array_index (finds, FiFind, i);
+  for (guint i = 0; i < finds->len; i++) {
+    Stray stray = { .find = &g_array_index (finds, FiFind, i) };
+    gfloat beyond = -1;
+
+    if (is_new_face (&stray, moment) ||
+        next_nearest (tracks, stray.find->face.rect, moment, &beyond))
+      strays[n_strays++] = stray;
+  }
+
+  guint n_matched = MIN (n_strays, room);
   fi_lookout_share (
       &moment->watch->lookout, n_matched, take_closeup, &(Sitting){ strays, moment->image });
 
   /* Every stray has its chance to be recognised before any takes a track for being near it. */
   for (guint i = 0; i < n_matched; i++)
     recognise (&strays[i], tracks, moment);
-  for (guint i = 0; i < finds->len; i++) {
+  for (guint i = 0; i < n_strays; i++) {
     if (!strays[i].settled)
       place (&strays[i], tracks, moment, last_id);
     g_clear_pointer (&strays[i].closeup, fi_closeup_unref);

@@ -7,15 +7,19 @@
 #define MOVING_PART 0.975f
 #define GUIDING_WHOLE 0.6f /* Below this, the place found means nothing. */
 #define ALTERED_WHOLE 0.9f
+#define ALTERED_PART 0.96f
 
 #define MAX_UNWATCHED FI_MILLISECONDS (500) /* Between frames; anything may happen in more. */
-#define FIX_SPACING FI_MILLISECONDS (700)
+#define STEADY_FIX_SPACING FI_MILLISECONDS (700)
+#define MOVING_FIX_SPACING FI_MILLISECONDS (150)
 #define MAX_CARRY_MOVING FI_MILLISECONDS (500)
 #define MAX_CARRY_STEADY FI_MILLISECONDS (3000)
+#define MAX_DOUBT FI_MILLISECONDS (1000)
 
 #define EAGER_LOOK_SPACING FI_MILLISECONDS (60)
 #define ALTERED_LOOK_SPACING FI_MILLISECONDS (250)
 #define NAMELESS_LOOK_SPACING FI_MILLISECONDS (1000)
+#define CHECK_SPACING FI_MILLISECONDS (130)
 #define KNOWN_LOOK_SPACING FI_MILLISECONDS (2000)
 
 FiTrack *
@@ -50,6 +54,8 @@ fi_track_follow (FiTrack *self, const FiMoment *moment)
   self->correlation = 0;
   self->given = -1;
   g_clear_pointer (&self->closeup, fi_closeup_unref);
+  if (self->n_misses > 1)
+    self->held_ns = 0;
   if (fi_clock_since (clock, self->path.seen_ns) > clock->step_ns)
     return;
 
@@ -66,30 +72,39 @@ fi_track_follow (FiTrack *self, const FiMoment *moment)
     self->expected = match.rect;
   if (clock->step_ns > MAX_UNWATCHED)
     self->trail = FI_TRAIL_BROKEN;
+  /* A face that is steady against a patch from the last look cannot have altered since. */
   if (self->trail == FI_TRAIL_MOVING ||
-      (self->trail == FI_TRAIL_STEADY && self->looked_ns < self->fixed_ns))
-    self->altered =
-        fi_patch_find (&self->looked_patch, moment->image, self->expected).whole < ALTERED_WHOLE;
+      (self->trail == FI_TRAIL_STEADY && self->looked_ns < self->patch_ns)) {
+    match = fi_patch_find (&self->looked_patch, moment->image, self->expected);
+    self->altered = match.whole < ALTERED_WHOLE && match.part < ALTERED_PART;
+  }
 }
 
 gboolean
 fi_track_is_settled (const FiTrack *self, const FiMoment *moment)
 {
-  return self->trail == FI_TRAIL_STEADY &&
-      fi_clock_since (moment->clock, self->fixed_ns) < FIX_SPACING;
+  gint64 spacing_ns = self->trail == FI_TRAIL_STEADY ? STEADY_FIX_SPACING : MOVING_FIX_SPACING;
+
+  return self->correlation >= MOVING_WHOLE &&
+      fi_clock_since (moment->clock, self->fixed_ns) < spacing_ns;
+}
+
+static void
+renew_patch (FiTrack *self, const FiMoment *moment)
+{
+  fi_patch_take (&self->patch, moment->image, self->path.rect);
+  self->patch_ns = moment->clock->now_ns;
 }
 
 void
 fi_track_fix (FiTrack *self, const FiMoment *moment, const FiFind *find)
 {
-  FiRect rect = find->face.rect;
-
-  fi_path_extend (&self->path, rect, moment->clock->now_ns);
+  fi_path_extend (&self->path, find->face.rect, moment->clock->now_ns);
   self->given = find->given;
   if (moment->hurried)
     return;
 
-  fi_patch_take (&self->patch, moment->image, rect);
+  renew_patch (self, moment);
   self->fix = find->face;
   self->fixed_ns = moment->clock->now_ns;
 }
@@ -102,6 +117,8 @@ fi_track_carry (FiTrack *self, const FiMoment *moment)
   if (fi_clock_since (moment->clock, self->fixed_ns) > limit_ns && !moment->hurried)
     return FALSE;
   fi_path_extend (&self->path, self->expected, moment->clock->now_ns);
+  if (self->trail == FI_TRAIL_MOVING && fi_track_is_settled (self, moment))
+    renew_patch (self, moment);
   return TRUE;
 }
 
@@ -119,7 +136,7 @@ fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
   if (moment->watch->every_frame)
     return TRUE;
   if (self->who.status == FI_STATUS_KNOWN)
-    return self->altered || self->doubted_ns != 0 || waited_ns >= KNOWN_LOOK_SPACING;
+    return waited_ns >= (self->altered || self->doubted_ns ? CHECK_SPACING : KNOWN_LOOK_SPACING);
   if (self->who.evidence.weight > 0)
     return waited_ns >= EAGER_LOOK_SPACING;
 
@@ -137,6 +154,35 @@ fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout
   self->closeup = fi_closeup_new (lookout, moment->image, &face);
   if (self->closeup && self->closeup->quality.flaw == FI_FLAW_NONE)
     fi_closeup_look (self->closeup, lookout);
+}
+
+/* A face can turn into another without a break, as in a dissolve or when someone steps in front. */
+static gboolean
+is_borne_out (FiTrack *self, const FiMoment *moment)
+{
+  FiLikeness likeness =
+      fi_identification_compare (&self->who, self->closeup, &moment->watch->lookout);
+
+  if (likeness == FI_LIKENESS_SAME || self->closeup->quality.flaw != FI_FLAW_NONE)
+    self->doubted_ns = 0;
+  else if (self->doubted_ns == 0)
+    self->doubted_ns = moment->clock->now_ns;
+  return likeness != FI_LIKENESS_OTHER &&
+      (self->doubted_ns == 0 || fi_clock_since (moment->clock, self->doubted_ns) < MAX_DOUBT);
+}
+
+gboolean
+fi_track_check (FiTrack *self, const FiMoment *moment)
+{
+  if (!self->closeup)
+    return TRUE;
+  if (self->who.status != FI_STATUS_KNOWN || is_borne_out (self, moment)) {
+    fi_track_look (self, moment, self->closeup);
+    return TRUE;
+  }
+  self->trail = FI_TRAIL_BROKEN;
+  self->path.seen_ns -= moment->clock->step_ns;
+  return FALSE;
 }
 
 void

@@ -29,9 +29,9 @@ typedef struct {
   gfloat correlation;
   FiCloseup *closeup; /* From fi_track_take_closeup(), or NULL. */
 
-  FiDetection fix; /* The detector's last word, */
-  FiPatch patch;   /* the picture there, */
-  gint64 fixed_ns; /* and when. */
+  FiDetection fix; /* The detector's last word. */
+  FiPatch patch;   /* From then or a little later. */
+  gint64 fixed_ns, patch_ns;
   gint given;
 
   FiPatch looked_patch;
@@ -65,6 +65,10 @@ gboolean fi_track_needs_look (const FiTrack *self, const FiMoment *moment);
 
 /* Cuts out and matches the face where it is expected. Several tracks may do this at once. */
 void fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout);
+
+/* Takes in that closeup, if there is one. If it belies the track's name, takes the track out of
+ * this frame again and returns FALSE. */
+gboolean fi_track_check (FiTrack *self, const FiMoment *moment);
 
 /* Takes in a @closeup that is of this track's face. */
 void fi_track_look (FiTrack *self, const FiMoment *moment, FiCloseup *closeup);

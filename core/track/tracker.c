@@ -8,7 +8,6 @@
 
 #define MAX_ABSENCE FI_MILLISECONDS (1500)
 #define MAX_MISSES_SOUGHT 6 /* Then a missing face is left to the patrol. */
-#define MAX_UNCONFIRMED FI_MILLISECONDS (1000)
 
 #define OWN_FACE_OVERLAP 0.5f
 #define SAME_FACE_OVERLAP 0.35f
@@ -267,54 +266,25 @@ continue_tracks (FiTracker *self, Faces *faces)
   }
 }
 
-/* Looks at a track that has run on. A face can turn into another without a break, as in a dissolve
- * or when someone steps in front, and is then sent back to the strays. */
-static void
-check_track (Faces *faces, FiTrack *track)
-{
-  const FiMoment *moment = faces->moment;
-  FiLookout *lookout = &moment->watch->lookout;
-  FiCloseup *closeup = track->closeup;
-  FiFind find = { { track->path.rect, track->fix.roll, track->fix.confidence }, track->given };
-
-  if (track->who.status != FI_STATUS_KNOWN) {
-    fi_track_look (track, moment, closeup);
-    return;
-  }
-
-  FiLikeness likeness = fi_identification_compare (&track->who, closeup, lookout);
-  if (likeness == FI_LIKENESS_SAME || closeup->quality.flaw != FI_FLAW_NONE)
-    track->doubted_ns = 0;
-  else if (track->doubted_ns == 0)
-    track->doubted_ns = moment->clock->now_ns;
-
-  if (likeness != FI_LIKENESS_OTHER &&
-      (track->doubted_ns == 0 ||
-          fi_clock_since (moment->clock, track->doubted_ns) < MAX_UNCONFIRMED)) {
-    fi_track_look (track, moment, closeup);
-    return;
-  }
-  track->trail = FI_TRAIL_BROKEN;
-  track->path.seen_ns -= moment->clock->step_ns;
-  g_array_append_val (faces->strays, find);
-}
-
-/* Returns how many more faces may be matched in this frame. */
+/* Sends back to the strays any face that is not its track's after all. Returns how many more faces
+ * may be matched in this frame. */
 static guint
 check_tracks (FiTracker *self, Faces *faces)
 {
-  guint room = FI_MAX_MATCHED_FACES;
+  guint n_kept = 0;
 
-  for (guint i = 0; i < self->tracks->len && room > 0; i++) {
+  for (guint i = 0; i < self->tracks->len; i++) {
     FiTrack *track = self->tracks->pdata[i];
+    FiFind find = { { track->path.rect, track->fix.roll, track->fix.confidence }, track->given };
 
     if (!fi_track_is_present (track, faces->moment))
       continue;
-    if (track->closeup)
-      check_track (faces, track);
-    room -= fi_track_is_present (track, faces->moment);
+    if (fi_track_check (track, faces->moment))
+      n_kept++;
+    else
+      g_array_append_val (faces->strays, find);
   }
-  return room;
+  return FI_MAX_MATCHED_FACES - MIN (n_kept, FI_MAX_MATCHED_FACES);
 }
 
 /* Seeks the faces that went missing just now, and then those that have come. */

@@ -9,6 +9,8 @@
  *     faceidentoverlay show-parts=true ! videoconvert ! autovideosink
  * ]|
  */
+#include <math.h>
+
 #include "elements.h"
 #include "labels.h"
 #include "meta.h"
@@ -79,36 +81,60 @@ gst_face_ident_overlay_stop (GstBaseTransform *transform)
   return TRUE;
 }
 
+/* Adds the outline of @face's covered parts to @cairo's path, in stored pixels. */
 static void
-shade_covered_parts (GstFiCanvas *canvas, const FiFace *face)
+trace_covered_parts (cairo_t *cairo, const FiFace *face)
 {
-  const FiParts *parts = &face->parts;
-  const gfloat (*corners)[2] = parts->corners;
-  FiBox box = face->box;
-  guint n = parts->per_side;
-
-  if (n == 0 || n > FI_MAX_PARTS_PER_SIDE || !memchr (parts->covered, 1, n * n))
-    return;
-
-  /* The grid may reach past the box. */
-  FiBox reach = gst_fi_box_clip (
-      (FiBox){ box.x - box.w / 2, box.y - box.h / 2, 2 * box.w, 2 * box.h }, canvas->stored);
-  g_autoptr (cairo_surface_t) mask = cairo_image_surface_create (CAIRO_FORMAT_A8, reach.w, reach.h);
-  g_autoptr (cairo_t) cairo = cairo_create (mask);
-  cairo_matrix_t grid = { corners[1][0] - corners[0][0], corners[1][1] - corners[0][1],
+  const gfloat (*corners)[2] = face->parts.corners;
+  const cairo_matrix_t grid = { corners[1][0] - corners[0][0], corners[1][1] - corners[0][1],
     corners[2][0] - corners[0][0], corners[2][1] - corners[0][1], corners[0][0], corners[0][1] };
+  guint n = face->parts.per_side;
 
-  cairo_translate (cairo, box.x - reach.x, box.y - reach.y);
-  cairo_scale (cairo, box.w, box.h);
+  cairo_save (cairo);
+  cairo_translate (cairo, face->box.x, face->box.y);
+  cairo_scale (cairo, face->box.w, face->box.h);
   cairo_transform (cairo, &grid);
   cairo_scale (cairo, 1.0 / n, 1.0 / n);
   for (guint row = 0; row < n; row++) {
-    for (guint column = 0; column < n; column++) {
-      if (parts->covered[row * n + column])
-        cairo_rectangle (cairo, column, row, 1, 1);
+    const guint8 *covered = face->parts.covered + row * n;
+
+    /* Each run of parts is one rectangle, which is much quicker to fill. */
+    for (guint start = 0, end = 0; start < n; start = ++end) {
+      while (end < n && covered[end])
+        end++;
+      if (end > start)
+        cairo_rectangle (cairo, start, row, end - start, 1);
     }
   }
+  cairo_restore (cairo);
+}
+
+static FiBox
+measure_covered_parts (const FiFace *face)
+{
+  g_autoptr (cairo_surface_t) nothing = cairo_image_surface_create (CAIRO_FORMAT_A8, 0, 0);
+  g_autoptr (cairo_t) cairo = cairo_create (nothing);
+  gdouble left, top, right, bottom;
+
+  trace_covered_parts (cairo, face);
+  cairo_path_extents (cairo, &left, &top, &right, &bottom);
+  return (FiBox){ left, top, ceil (right - left), ceil (bottom - top) };
+}
+
+static void
+shade_covered_parts (GstFiCanvas *canvas, const FiFace *face)
+{
+  if (face->parts.per_side == 0 || face->parts.per_side > FI_MAX_PARTS_PER_SIDE)
+    return;
+
+  FiBox reach = gst_fi_box_clip (measure_covered_parts (face), canvas->stored);
+  g_autoptr (cairo_surface_t) mask = cairo_image_surface_create (CAIRO_FORMAT_A8, reach.w, reach.h);
+  g_autoptr (cairo_t) cairo = cairo_create (mask);
+
+  cairo_translate (cairo, -reach.x, -reach.y);
+  trace_covered_parts (cairo, face);
   cairo_set_antialias (cairo, CAIRO_ANTIALIAS_NONE);
+  cairo_set_operator (cairo, CAIRO_OPERATOR_SOURCE);
   cairo_set_source_rgba (cairo, 0, 0, 0, COVERED_OPACITY);
   cairo_fill (cairo);
   cairo_surface_flush (mask);

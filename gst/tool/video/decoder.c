@@ -4,6 +4,12 @@
 #include <gst/pbutils/pbutils.h>
 
 #define TICK (100 * GST_MSECOND)
+#define MAX_REPEATED_READS 100
+
+typedef struct {
+  guint64 offset;
+  guint n_repeats;
+} Reads;
 
 struct _VideoDecoder {
   gchar *uri;
@@ -159,6 +165,29 @@ should_decode (GstElement *source, GstPad *pad, GstCaps *caps, VideoDecoder *sel
   return self->hooks->take_sound || !is_kind (caps, "audio/");
 }
 
+/* gst-libav 1.22 reports the end of a file to FFmpeg 5 as a read of no bytes, and on many GIFs
+ * FFmpeg then asks again for ever. A read that fails lets it finish. */
+static GstPadProbeReturn
+fail_endless_reads (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Reads *reads = data;
+
+  reads->n_repeats = info->offset == reads->offset ? reads->n_repeats + 1 : 0;
+  reads->offset = info->offset;
+  return reads->n_repeats > MAX_REPEATED_READS ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_PASS;
+}
+
+static void
+on_element_added (GstBin *source, GstBin *parent, GstElement *element, gpointer unused)
+{
+  if (g_str_has_prefix (GST_ELEMENT_NAME (element), "avdemux_")) {
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
+
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_endless_reads,
+        g_new0 (Reads, 1), g_free);
+  }
+}
+
 static void
 on_pad_added (GstElement *source, GstPad *pad, VideoDecoder *self)
 {
@@ -264,6 +293,7 @@ video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hook
   self->video = video;
   self->hooks = hooks;
   g_signal_connect (self->source, "autoplug-continue", G_CALLBACK (should_decode), self);
+  g_signal_connect (self->source, "deep-element-added", G_CALLBACK (on_element_added), NULL);
   g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
   g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);
 

@@ -1,0 +1,32 @@
+# The suites load the plugin as any program would.
+rig_dep = declare_dependency(
+  link_with: static_library('rig', 'rig.c', dependencies: support_dep),
+  include_directories: include_directories('.'))
+
+foreach name : ['frames', 'painting', 'settings', 'visits']
+  suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
+endforeach
+
+if gst_analytics_dep.found()
+  suites += {'elements-analytics': {
+    'sources': files('analytics.c'), 'dependencies': [rig_dep, gst_analytics_dep]}}
+endif
+if mosquitto_dep.found()
+  suites += {'elements-outage': {
+    'sources': files('outage.c'), 'dependencies': [rig_dep, elements_dep]}}
+endif
+
+scripts += {
+  'elements-pipelines': files('test_pipelines.py'),
+  'tool-scan': files('../tool/test_scan.py'),
+}
+if mosquitto_dep.found()
+  scripts += {'elements-mqtt': files('test_mqtt.py')}
+endif
+
+benchmarks += {'painting': {'sources': files('../bench/painting.c'), 'dependencies': elements_dep}}
+benchmark('redaction', find_program('/usr/bin/python3', 'python3'),
+  args: files('../bench/redaction.py'),
+  env: test_env,
+  depends: [model_files, plugin],
+  timeout: 3600)

@@ -1,6 +1,6 @@
 /* The trained model of `dsf` as bytes. Every number is 32 bits, little-endian: the format, the
- * counts of references, dimensions and kept pixels; then, as floats, lambda, the knots, the means
- * and the weights. The references' pixels come last. */
+ * counts of references, dimensions and kept pixels; then, as floats, lambda, the usual
+ * similarity, the knots, the means and the weights. The references' pixels come last. */
 #include <math.h>
 
 #include "match/dsf.h"
@@ -59,6 +59,7 @@ fi_dsf_model_pack (const FiDsfModel *self)
 
   put_words (bytes, head, HEAD_WORDS);
   put_words (bytes, &self->lambda, 1);
+  put_words (bytes, &self->usual, 1);
   put_words (bytes, self->calibration.knots, FI_CALIBRATION_KNOTS);
   put_words (bytes, subspace->means, subspace->n_features);
   put_words (bytes, subspace->weights, (gsize) subspace->n_features * subspace->n_dimensions);
@@ -79,7 +80,7 @@ fi_dsf_model_unpack (FiDsfModel *self, GBytes *packed)
   take_words (&next, head, HEAD_WORDS);
 
   gsize n = head[HEAD_REFERENCES], d = head[HEAD_DIMENSIONS];
-  gsize n_floats = 1 + FI_CALIBRATION_KNOTS + n + n * d;
+  gsize n_floats = 2 + FI_CALIBRATION_KNOTS + n + n * d;
   if (head[HEAD_FORMAT] != FORMAT || n < 1 || n > FI_DSF_MAX_REFERENCES || d < 1 ||
       d > FI_DSF_MAX_DIMENSIONS || head[HEAD_KEPT] < 1 || head[HEAD_KEPT] > FI_DSF_PIXELS ||
       size != sizeof head + n_floats * sizeof (gfloat) + n * sizeof (FiDsfFace))
@@ -87,13 +88,14 @@ fi_dsf_model_unpack (FiDsfModel *self, GBytes *packed)
 
   self->n_kept = head[HEAD_KEPT];
   self->subspace = (FiSubspace){ n, d, g_new (gfloat, n), g_new (gfloat, n * d) };
-  if (!take_floats (&next, &self->lambda, 1) ||
+  if (!take_floats (&next, &self->lambda, 1) || !take_floats (&next, &self->usual, 1) ||
       !take_floats (&next, self->calibration.knots, FI_CALIBRATION_KNOTS) ||
       !take_floats (&next, self->subspace.means, n) ||
       !take_floats (&next, self->subspace.weights, n * d))
     return FALSE;
   self->references = g_memdup2 (next, n * sizeof (FiDsfFace));
-  return self->lambda > 0 && fi_calibration_is_valid (&self->calibration);
+  return self->lambda > 0 && self->usual > 0 && self->usual < 1 &&
+      fi_calibration_is_valid (&self->calibration);
 }
 
 void

@@ -7,8 +7,9 @@
 
 #include "match/cloned.h"
 
-#define LANES 32 /* Divides the pixels, and leaves few enough in a lane to count in a byte. */
-#define GRID 6   /* Divides the width and the height. */
+#define LANES 32       /* Divides the pixels, and leaves few enough in a lane to count in a byte. */
+#define GRID 6         /* Divides the width and the height. */
+#define ODDNESS_COST 8 /* At this, strangers under one occluder match no better than bare ones. */
 
 G_STATIC_ASSERT (FI_DSF_PIXELS == FI_DSF_WIDTH * FI_DSF_HEIGHT && FI_DSF_PIXELS % LANES == 0);
 
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   gfloat point[FI_DSF_MAX_DIMENSIONS];
   gfloat counted[GRID * GRID];
+  gfloat oddness; /* By what share its nearest reference is further off than is usual; from 0. */
 } Probe;
 
 /* Section 3: aligned by the eyes, with the histogram equalised. */
@@ -181,7 +183,11 @@ make_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portra
 
   fi_dsf_crop (portrait, &face);
 
-  guint8 cut = find_cut (&face, locate (model, &face, probe->point), model->n_kept, d);
+  const FiDsfFace *nearest = locate (model, &face, probe->point);
+  gfloat usual_distance = -logf (model->usual) / model->lambda;
+  probe->oddness = MAX (fi_dsf_distance (&face, nearest, model->n_kept) / usual_distance - 1, 0);
+
+  guint8 cut = find_cut (&face, nearest, model->n_kept, d);
   for (gint i = 0; i < FI_DSF_PIXELS; i++) {
     gint row = i / FI_DSF_WIDTH * GRID / FI_DSF_HEIGHT;
     gint column = i % FI_DSF_WIDTH * GRID / FI_DSF_WIDTH;
@@ -193,12 +199,17 @@ make_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portra
   return TRUE;
 }
 
+/* An occluder moves every face the same way in the subspace, so that two strangers who share one
+ * come out alike. It also moves a face away from the references: that is held against it. */
 static void
-scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
+scan (const FiMatcher *matcher, gconstpointer in, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
-  fi_subspace_scan (&((const Dsf *) matcher)->model.subspace, ((const Probe *) probe)->point,
-      templates, evidence);
+  const Probe *probe = in;
+
+  fi_subspace_scan (&((const Dsf *) matcher)->model.subspace, probe->point, templates, evidence);
+  for (guint t = 0; t < templates->n_templates; t++)
+    evidence[t] -= ODDNESS_COST * probe->oddness;
 }
 
 static void

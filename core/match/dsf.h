@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
   guint n_kept; /* The paper's m. */
   gfloat lambda;
+  gfloat usual; /* The similarity of a bare face to its nearest reference of somebody else. */
   FiDsfFace *references; /* subspace.n_features of them. */
   FiSubspace subspace;
   FiCalibration calibration;

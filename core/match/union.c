@@ -190,7 +190,7 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
   rank_people ((const Union *) matcher, similarities, templates, ranks);
 }
 
-/* Equation 9 drops no part outright. One is called set aside when its factor is under a tenth of
+/* Equation 9 drops no part outright. One is called set aside when its factor is under a third of
  * that of the best half. */
 static void
 explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
@@ -208,7 +208,7 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
   for (gint n = 0; n < N; n++) {
     gfloat factor = expf (((const Union *) matcher)->log_base * (similarities[n] - best));
 
-    explanation->counted[n] = factor / (factor + 0.1f);
+    explanation->counted[n] = factor / (factor + 1 / 3.0f);
   }
 }
 

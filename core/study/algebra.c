@@ -108,3 +108,17 @@ fi_mat_eigen (const FiMat *symmetric, gsize count, gdouble *values, GError **err
     values[i] = -found[i];
   return g_steal_pointer (&vectors);
 }
+
+static gint
+falling (gconstpointer a, gconstpointer b)
+{
+  gfloat first = *(const gfloat *) a, second = *(const gfloat *) b;
+
+  return (first < second) - (first > second);
+}
+
+void
+fi_floats_sort_falling (GArray *floats)
+{
+  g_array_sort (floats, falling);
+}

@@ -41,4 +41,6 @@ void fi_mat_scale_row (FiMat *self, gsize row, gdouble factor);
  * largest first, and sets @values to those. Fails with FI_ERROR_UNTRAINED if LAPACK does. */
 FiMat *fi_mat_eigen (const FiMat *symmetric, gsize count, gdouble *values, GError **error);
 
+void fi_floats_sort_falling (GArray *floats);
+
 G_END_DECLS

@@ -137,21 +137,11 @@ pairs_add (Pairs *self, const Selection *faces, const FiSubspace *subspace)
   }
 }
 
-static void
-pairs_calibrate (Pairs *self, guint n_people, FiCalibration *calibration)
-{
-  fi_strangers_cover (calibration, self->bare, n_people);
-  fi_strangers_cover (calibration, self->covered, n_people);
-}
-
 /* Each third of the people in turn are strangers to a model of the rest. Those models have fewer
  * dimensions than the final one, so their strangers match more easily, which errs the safe way. */
 static gboolean
-calibrate_held_out (
-    const FiDsfTraining *training, Selection *faces, FiCalibration *calibration, GError **error)
+hold_out (const FiDsfTraining *training, Selection *faces, Pairs *pairs, GError **error)
 {
-  g_auto (Pairs) pairs = pairs_new ();
-
   for (guint fold = 0; fold < FOLDS; fold++) {
     g_auto (FiSubspace) subspace = { 0 };
 
@@ -163,26 +153,80 @@ calibrate_held_out (
     if (!fit (faces, training->max_dimensions, &subspace, error))
       return FALSE;
     select_fold (faces, fold, TRUE);
-    pairs_add (&pairs, faces, &subspace);
+    pairs_add (pairs, faces, &subspace);
   }
-  /* The folds have as many pairs between them as this many people. */
-  pairs_calibrate (
-      &pairs, fi_samples_count_people (training->labelled) / sqrt (FOLDS), calibration);
   return TRUE;
 }
 
 static void
-calibrate_served (const FiSamples *served, FiDsfModel *model)
+calibrate (FiDsfModel *model, const FiSamples *labelled, Pairs *strangers)
+{
+  /* More photos of the same people tell less than more people would, but they do tell something:
+   * count midway between the two. The folds have a third of all the pairs between them. */
+  guint n_people = sqrt ((gdouble) fi_samples_count_people (labelled) * labelled->n_faces / FOLDS);
+
+  fi_strangers_cover (&model->calibration, strangers->bare, n_people);
+  fi_strangers_cover (&model->calibration, strangers->covered, n_people);
+}
+
+/* The upper quartile of the faces' similarities to their nearest reference of another name. */
+static gfloat
+find_usual (const Selection *faces, const FiSamples *references)
+{
+  g_autoptr (GArray) nearest = g_array_new (FALSE, FALSE, sizeof (gfloat));
+
+  for (gsize i = 0; i < faces->samples->n_faces; i++) {
+    const gfloat *features = faces->bare + i * faces->n_references;
+    gfloat best = G_MINFLOAT;
+
+    for (guint r = 0; r < references->n_faces; r++) {
+      if (features[r] > best && features[r] < 1 &&
+          !g_str_equal (references->entries[r]->name, faces->samples->entries[i]->name))
+        best = features[r];
+    }
+    g_array_append_val (nearest, best);
+  }
+  fi_floats_sort_falling (nearest);
+  return g_array_index (nearest, gfloat, nearest->len / 4);
+}
+
+typedef struct {
+  gdouble mean, deviation;
+} Spread;
+
+static Spread
+find_spread (const GArray *evidence)
+{
+  gdouble sum = 0, squares = 0, n = evidence->len;
+
+  for (guint i = 0; i < evidence->len; i++) {
+    sum += g_array_index (evidence, gfloat, i);
+    squares += pow (g_array_index (evidence, gfloat, i), 2);
+  }
+  return (Spread){ sum / n, sqrt (MAX (squares / n - pow (sum / n, 2), 1e-6)) };
+}
+
+/* A household is too few people to show a tail, but enough to show that they are more alike than
+ * the @strangers were, or more spread. The knots are moved to suit, and never lowered. */
+static void
+suit_served (FiDsfModel *model, const FiSamples *served, const Pairs *strangers)
 {
   guint n = model->subspace.n_features;
   g_autofree gfloat *bare = measure (model, n, served->faces, served->n_faces);
-  g_autofree gfloat *covered = measure (model, n, served->covered, served->n_faces);
-  Selection faces = { served, n, .bare = bare, .covered = covered };
+  Selection faces = { served, n, .bare = bare, .covered = bare };
   g_auto (Pairs) pairs = pairs_new ();
 
   select_all (&faces);
   pairs_add (&pairs, &faces, &model->subspace);
-  pairs_calibrate (&pairs, fi_samples_count_people (served), &model->calibration);
+  if (pairs.bare->len == 0)
+    return;
+
+  Spread held = find_spread (strangers->bare), own = find_spread (pairs.bare);
+  for (gint i = 0; i < FI_CALIBRATION_KNOTS; i++) {
+    gfloat *knot = &model->calibration.knots[i];
+
+    *knot = MAX (*knot, own.mean + (*knot - held.mean) * MAX (own.deviation / held.deviation, 1));
+  }
 }
 
 gboolean
@@ -222,12 +266,15 @@ fi_dsf_train (const FiDsfTraining *training, GError **error)
   g_autofree gfloat *bare = measure (&model, n, labelled->faces, labelled->n_faces);
   g_autofree gfloat *covered = measure (&model, n, labelled->covered, labelled->n_faces);
   Selection faces = { labelled, n, .bare = bare, .covered = covered };
+  g_auto (Pairs) strangers = pairs_new ();
 
   select_all (&faces);
   if (!fit (&faces, training->max_dimensions, &model.subspace, error) ||
-      !calibrate_held_out (training, &faces, &model.calibration, error))
+      !hold_out (training, &faces, &strangers, error))
     return NULL;
+  calibrate (&model, labelled, &strangers);
+  model.usual = find_usual (&faces, references);
   if (training->served)
-    calibrate_served (training->served, &model);
+    suit_served (&model, training->served, &strangers);
   return fi_dsf_model_pack (&model);
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "study/algebra.h"
+
 #define Z 1.96
 
 FiShare
@@ -34,14 +36,6 @@ fi_curve_share (guint point)
   return pow (10, (point + 1.0 - FI_CURVE_POINTS) / 4);
 }
 
-static gint
-falling (gconstpointer a, gconstpointer b)
-{
-  gfloat first = *(const gfloat *) a, second = *(const gfloat *) b;
-
-  return (first < second) - (first > second);
-}
-
 static GArray *
 sort_strangers (const GArray *trials)
 {
@@ -53,7 +47,7 @@ sort_strangers (const GArray *trials)
     if (!trial->enrolled)
       g_array_append_val (scores, trial->score);
   }
-  g_array_sort (scores, falling);
+  fi_floats_sort_falling (scores);
   return scores;
 }
 
@@ -139,7 +133,7 @@ find_bad_draw (const Counts *draws)
     if (n_strangers > 0)
       g_array_append_val (shares, share);
   }
-  g_array_sort (shares, falling);
+  fi_floats_sort_falling (shares);
   return shares->len > 0 ? find_threshold (shares, 0.05) : NAN;
 }
 

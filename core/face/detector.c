@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "face/portrait.h"
+
 /* In pixels of the network's input, where it sees faces of about 16 to 100. */
 #define SMALLEST_FACE 16.0f
 #define LARGEST_FACE 88.0f
@@ -24,6 +26,9 @@
 #define CLOSE_SIDE 96
 #define CLOSE_FACE 46.0f
 #define MAX_CLOSE_LOOKS_PER_TILE 12
+/* Where both looks half believe in a face, as under a scarf, the mesh has the last word. */
+#define HALF_BELIEF 0.35f
+#define SURE_PRESENCE 0.9f
 
 #define SAME_FACE_OVERLAP 0.3f
 
@@ -252,8 +257,9 @@ run_passes (FiEngine *engine, GArray *passes, GError **error)
   return failed ? NULL : g_steal_pointer (&votes);
 }
 
-gboolean
-fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GError **error)
+/* Replaces @face with what the network makes of it when it is upright and large in the input. */
+static gboolean
+look_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GError **error)
 {
   g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
   g_autoptr (FiRun) run = fi_engine_borrow (engine, FI_NET_DETECTOR, CLOSE_SIDE, CLOSE_SIDE, error);
@@ -286,6 +292,31 @@ fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GE
   else
     face->confidence = 0;
   return TRUE;
+}
+
+gboolean
+fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GError **error)
+{
+  const FiDetection hint = *face;
+  FiRect view = fi_view_bounds (image);
+
+  if (!look_closely (engine, image, face, error))
+    return FALSE;
+
+  gfloat belief = face->confidence > 0 ? hint.confidence + face->confidence : 0;
+  /* A face that fills the picture was no smaller in the first look, and better bordered. */
+  if (face->confidence < FI_DETECTOR_CONFIDENCE && hint.confidence > face->confidence &&
+      hint.rect.w > MIN (view.w, view.h) / 2) {
+    belief = hint.confidence + face->confidence;
+    *face = hint;
+  }
+  if (face->confidence >= FI_DETECTOR_CONFIDENCE || belief < HALF_BELIEF)
+    return TRUE;
+
+  g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, face, error);
+  if (portrait && portrait->presence > SURE_PRESENCE)
+    face->confidence = FI_DETECTOR_CONFIDENCE;
+  return portrait != NULL;
 }
 
 static gboolean

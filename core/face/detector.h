@@ -32,8 +32,8 @@ GArray *fi_detect_faces (
 GArray *fi_detect_hints (
     FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
 
-/* Replaces @face with what the network makes of it when it is upright and large in the input. If
- * there is nothing, sets its confidence to 0. */
+/* Corrects the hint at @face, or a guess with no confidence, by a closer look. If there is nothing,
+ * sets its confidence to 0. */
 gboolean fi_detect_closely (
     FiEngine *engine, const FiImage *image, FiDetection *face, GError **error);
 

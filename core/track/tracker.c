@@ -151,14 +151,14 @@ is_found (const Faces *faces, FiRect rect)
   return is_taken (faces, rect) || find_stray (faces, rect, SAME_FACE_OVERLAP) >= 0;
 }
 
-/* Adds the face that is @expected to the strays, if it is there and has not been found yet. */
+/* Adds the face at @guess to the strays, if it is there and has not been found yet. */
 static void
-seek (Faces *faces, FiRect expected, gfloat roll)
+seek (Faces *faces, FiDetection guess)
 {
   const FiMoment *moment = faces->moment;
-  FiFind find = { { expected, roll, 0 }, -1 };
+  FiFind find = { guess, -1 };
 
-  if (moment->hurried || moment->frame->has_boxes || is_found (faces, expected))
+  if (moment->hurried || moment->frame->has_boxes || is_found (faces, guess.rect))
     return;
   if (fi_search_near (moment, &find.face) && counts (moment, find.face.rect) &&
       !is_found (faces, find.face.rect))
@@ -172,7 +172,7 @@ continue_track (Faces *faces, FiTrack *track)
   const FiMoment *moment = faces->moment;
 
   if (!fi_track_is_settled (track, moment))
-    seek (faces, track->expected, track->fix.roll);
+    seek (faces, (FiDetection){ track->expected, track->fix.roll, 0 });
 
   gint own = find_stray (faces, track->expected, OWN_FACE_OVERLAP);
   if (own >= 0) {
@@ -298,17 +298,14 @@ gather_strays (FiTracker *self, Faces *faces)
     FiTrack *track = self->tracks->pdata[i];
 
     if (!fi_track_is_present (track, moment) && track->n_misses < MAX_MISSES_SOUGHT) {
-      seek (faces, track->expected, track->fix.roll);
+      seek (faces, (FiDetection){ track->expected, track->fix.roll, 0 });
       lost_one |= track->trail == FI_TRAIL_BROKEN && !is_found (faces, track->expected);
     }
   }
 
   g_autoptr (GArray) hints = fi_search_changes (&self->patrol, moment, lost_one);
-  for (guint i = 0; i < hints->len; i++) {
-    const FiDetection *hint = &g_array_index (hints, FiDetection, i);
-
-    seek (faces, hint->rect, hint->roll);
-  }
+  for (guint i = 0; i < hints->len; i++)
+    seek (faces, g_array_index (hints, FiDetection, i));
 }
 
 static void

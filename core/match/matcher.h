@@ -40,9 +40,9 @@ typedef struct {
   gboolean (*make_probe) (const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait,
       gpointer probe, GError **error);
 
-  /* Sets @evidence for each template: a figure that rises with likeness, depends on those two
-   * faces alone, and is what calibration turns into a score. A matcher with @ranks_people also
-   * sets @ranks for each person, higher for a better match; otherwise @ranks is NULL, and a
+  /* Sets @evidence for each template: a figure that rises with likeness, may take the rest of the
+   * gallery into account, and is what calibration turns into a score. A matcher with @ranks_people
+   * also sets @ranks for each person, higher for a better match; otherwise @ranks is NULL, and a
    * person's best evidence ranks them. */
   void (*scan) (const FiMatcher *self, gconstpointer probe, const FiTemplates *templates,
       gfloat *evidence, gfloat *ranks);

@@ -64,6 +64,10 @@ apply_setting (FiMethod *self, const gchar *text)
   Family family = self->kind->family;
   gdouble dimensions;
 
+  if (family == FAMILY_PLAIN && !self->model_file && g_str_has_prefix (text, "model=")) {
+    self->model_file = g_strdup (text + strlen ("model="));
+    return TRUE;
+  }
   if (family == FAMILY_UNION)
     return read_setting (text, "M=", &self->base) && self->base > 1 &&
         self->base <= FI_UNION_MAX_BASE;
@@ -100,7 +104,7 @@ fi_method_new (const gchar *label, GError **error)
     if (!apply_setting (self, *setting)) {
       g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
           "%s does not take \"%s\": union takes M= (above 1, up to %g); dsf takes keep= and "
-          "lambda=; dsf, lda and the KDAs take dimensions=",
+          "lambda=; dsf, lda and the KDAs take dimensions=; parts and fused take model=",
           kind->name, *setting, FI_UNION_MAX_BASE);
       return NULL;
     }
@@ -112,8 +116,22 @@ void
 fi_method_free (FiMethod *self)
 {
   g_clear_pointer (&self->matcher, fi_matcher_unref);
+  g_free (self->model_file);
   g_free (self->label);
   g_free (self);
+}
+
+static FiMatcher *
+open_plain (const FiMethod *self, GError **error)
+{
+  gchar *data = NULL;
+  gsize size = 0;
+
+  if (self->model_file && !g_file_get_contents (self->model_file, &data, &size, error))
+    return NULL;
+
+  g_autoptr (GBytes) model = data ? g_bytes_new_take (data, size) : NULL;
+  return fi_matcher_open (self->kind->name, model, error);
 }
 
 static FiMatcher *
@@ -132,7 +150,7 @@ fi_method_open (FiMethod *self, const FiSamples *labelled, const FiSamples *serv
 {
   switch (self->kind->family) {
     case FAMILY_PLAIN:
-      self->matcher = fi_matcher_open (self->kind->name, NULL, error);
+      self->matcher = open_plain (self, error);
       break;
     case FAMILY_UNION:
       self->matcher = fi_union_new (self->base);

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #define NEGLIGIBLE 1e-12 /* Of the largest eigenvalue. */
-#define MIN_WITHIN 1e-3  /* Of a direction's whole scatter. */
 
 guint
 fi_discriminant_components (guint n_samples, guint n_people, guint n_features)
@@ -99,7 +98,7 @@ diagonalise_both (FiMat *samples, const guint *firsts, gsize n_dimensions, GErro
   if (!whitening)
     return NULL;
   for (gsize i = 0; i < whitening->rows; i++)
-    fi_mat_scale_row (whitening, i, 1 / sqrt (MAX (values[i], MIN_WITHIN)));
+    fi_mat_scale_row (whitening, i, 1 / sqrt (MAX (values[i], FI_DISCRIMINANT_MIN_WITHIN)));
 
   g_autoptr (FiMat) whitened = fi_mat_product (means, FI_MAT_PLAIN, whitening, FI_MAT_TRANSPOSED);
   g_autoptr (FiMat) axes = find_axes (whitened, MIN (n_dimensions, means->columns), values, error);

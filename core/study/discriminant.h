@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* The scatter within people is taken as at least this share of the whole, in any direction. */
+#define FI_DISCRIMINANT_MIN_WITHIN 1e-3
+
 /* How many principal components are kept of @n_samples of @n_people, before the analysis. */
 guint fi_discriminant_components (guint n_samples, guint n_people, guint n_features);
 

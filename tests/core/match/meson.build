@@ -1,1 +1,2 @@
+suites += {'union': {'sources': files('union.c')}}
 subdir('parts')

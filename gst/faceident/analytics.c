@@ -1,5 +1,9 @@
 #include "analytics.h"
 
+#include "config.h"
+
+#ifdef HAVE_GST_ANALYTICS
+
 #include <gst/analytics/analytics.h>
 #include <math.h>
 
@@ -77,3 +81,18 @@ gst_fi_analytics_write (
   if (gst_analytics_relation_meta_add_tracking_mtd (meta, face->track, time, &added))
     relate (region, &added);
 }
+
+#else
+
+void
+gst_fi_analytics_read (GstBuffer *buffer, GArray *regions)
+{
+}
+
+void
+gst_fi_analytics_write (
+    GstBuffer *buffer, const FiFace *face, GstClockTime time, GstFiRegion *region)
+{
+}
+
+#endif

@@ -25,6 +25,8 @@ GST_DEBUG_CATEGORY_STATIC (redact_debug);
 #define HEAD_ABOVE 0.65
 #define HEAD_BESIDE 0.4
 #define HEAD_BELOW 0.3
+/* Scaling may leave a box that was at the edge a little short of it. */
+#define EDGE_PER_SIDE 0.1
 
 typedef enum {
   WHO_ALL,
@@ -126,8 +128,11 @@ static void
 cover_head (GstFiCanvas *canvas, FiBox box)
 {
   cairo_rectangle_t face = gst_fi_canvas_box_to_view (canvas, box);
-  /* At the frame's edge one side of the box is cut short, but the head is no smaller. */
-  gdouble size = MAX (face.width, face.height);
+  gboolean at_edge = MIN (MIN (face.x, canvas->width - face.x - face.width),
+                         MIN (face.y, canvas->height - face.y - face.height)) <
+      EDGE_PER_SIDE * MAX (face.width, face.height);
+  /* A face's box is square, unless the edge cuts it short or its motion draws it out. */
+  gdouble size = at_edge ? MAX (face.width, face.height) : MIN (face.width, face.height);
   cairo_rectangle_t head = { face.x - HEAD_BESIDE * size, face.y - HEAD_ABOVE * size,
     face.width + 2 * HEAD_BESIDE * size, face.height + (HEAD_ABOVE + HEAD_BELOW) * size };
 

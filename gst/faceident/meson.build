@@ -1,15 +1,12 @@
-elements_sources = files('canvas.c', 'events.c', 'filter.c', 'gallery.c', 'labels.c', 'listener.c',
-  'meta.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
+elements_sources = files('analytics.c', 'canvas.c', 'events.c', 'filter.c', 'gallery.c', 'labels.c',
+  'listener.c', 'meta.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
   'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c')
-elements_deps = [gst_dep, gst_base_dep, gst_video_dep, gio_dep, pangocairo_dep, math_dep]
+elements_deps = [gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gio_dep, pangocairo_dep,
+  math_dep]
 
 if mosquitto_dep.found()
   elements_sources += files('broker.c', 'outbox.c', 'publisher.c', 'gstfaceidentmqtt.c')
   elements_deps += mosquitto_dep
-endif
-if gst_analytics_dep.found()
-  elements_sources += files('analytics.c')
-  elements_deps += gst_analytics_dep
 endif
 
 # Leaves the core to whoever links it: the plugin takes the shared one, the command its own.

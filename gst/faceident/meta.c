@@ -276,14 +276,15 @@ may_have_borders (const GstVideoMetaTransform *scale)
 }
 
 #if GST_CHECK_VERSION(1, 28, 0)
+/* Corner by corner, since the call for rectangles gives up halfway on one that is partly out. */
 static FiBox
 project_box (FiBox box, gconstpointer matrix)
 {
-  GstVideoRectangle moved = { box.x, box.y, box.w, box.h };
+  gint x0 = box.x, y0 = box.y, x1 = box.x + box.w, y1 = box.y + box.h;
 
-  /* FALSE also means that a corner was clipped, so the size is what tells. */
-  gst_video_meta_transform_matrix_rectangle_clipped (matrix, &moved);
-  return (FiBox){ moved.x, moved.y, moved.w, moved.h };
+  gst_video_meta_transform_matrix_point_clipped (matrix, &x0, &y0);
+  gst_video_meta_transform_matrix_point_clipped (matrix, &x1, &y1);
+  return (FiBox){ MIN (x0, x1), MIN (y0, y1), ABS (x1 - x0), ABS (y1 - y0) };
 }
 
 static gboolean

@@ -45,7 +45,8 @@ make_frame (const GstVideoInfo *info, guint n_faces)
       .name = g_string_chunk_insert (names, name),
       .score = 4.25,
       .visible = 0.5,
-      .parts = { FI_MAX_PARTS_PER_SIDE, { { 0, 0 }, { 1, 0.05f }, { -0.05f, 1 } } },
+      .parts = { .per_side = FI_MAX_PARTS_PER_SIDE,
+          .corners = { { 0, 0 }, { 1, 0.05f }, { -0.05f, 1 } } },
       .given = -1,
     };
     memset (faces[i].parts.covered + sizeof faces[i].parts.covered / 2, 1,

@@ -1,7 +1,9 @@
-/* GstAnalytics metadata, written and read. */
-#include <gst/analytics/analytics.h>
-
+/* What a newer GStreamer adds: GstAnalytics metadata, and metadata that follows a crop. */
+#include "config.h"
 #include "rig.h"
+
+#ifdef HAVE_GST_ANALYTICS
+#include <gst/analytics/analytics.h>
 
 static GstAnalyticsMtd
 related (GstAnalyticsRelationMeta *meta, guint detection, GstAnalyticsMtdType type)
@@ -77,6 +79,21 @@ GST_START_TEST (test_upstream_detections_are_the_faces)
 }
 GST_END_TEST
 
+#endif
+
+#if GST_CHECK_VERSION(1, 28, 0)
+GST_START_TEST (test_boxes_are_cut_with_the_picture)
+{
+  g_autoptr (Rig) rig = rig_new ("faceident gallery=@/people ! videocrop left=60 right=140");
+  g_autoptr (GdkPixbuf) scene = rig_scene_of_two ();
+  g_autoptr (GstBuffer) out = rig_show (rig, scene, 5);
+
+  rig_assert_grace (out, (FiBox){ 0, 90, 60, 80 });
+  fail_unless (rig_flag (out, "displaced"));
+}
+GST_END_TEST
+#endif
+
 static Suite *
 analytics_suite (void)
 {
@@ -84,8 +101,15 @@ analytics_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
+#ifdef HAVE_GST_ANALYTICS
   tcase_add_test (tcase, test_faces_are_described_also_after_scaling);
   tcase_add_test (tcase, test_upstream_detections_are_the_faces);
+#else
+  g_print ("SKIP analytics: this GStreamer has no GstAnalytics (see newer-gstreamer.sh)\n");
+#endif
+#if GST_CHECK_VERSION(1, 28, 0)
+  tcase_add_test (tcase, test_boxes_are_cut_with_the_picture);
+#endif
   return suite;
 }
 

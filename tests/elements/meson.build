@@ -1,16 +1,13 @@
 # The suites load the plugin as any program would.
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: support_dep),
-  include_directories: include_directories('.'))
+  include_directories: include_directories('.'),
+  dependencies: gst_analytics_dep)
 
-foreach name : ['frames', 'painting', 'settings', 'visits']
+foreach name : ['analytics', 'frames', 'painting', 'settings', 'visits']
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 
-if gst_analytics_dep.found()
-  suites += {'elements-analytics': {
-    'sources': files('analytics.c'), 'dependencies': [rig_dep, gst_analytics_dep]}}
-endif
 if mosquitto_dep.found()
   suites += {'elements-outage': {
     'sources': files('outage.c'), 'dependencies': [rig_dep, elements_dep]}}

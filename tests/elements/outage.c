@@ -79,7 +79,7 @@ run_visits (Rig *rig, GstBuffer *frame, guint n_visits)
 GST_START_TEST (test_memory_stays_flat_over_many_visits)
 {
   guint port;
-  g_autoptr (GSocket) held = hold_port (&port);
+  G_GNUC_UNUSED g_autoptr (GSocket) held = hold_port (&port);
   g_autofree gchar *description = g_strdup_printf (
       "faceident gallery=@/people ! faceidentlog location=/dev/null snapshot-dir=@/seen "
       "max-snapshots=5 ! faceidentmqtt uri=mqtt://127.0.0.1:%u max-age=0.1 ! "

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Serves 1080p25 with ten moving faces over RTSP on the loopback interface, names them on one core,
-and checks that the delay does not grow: with default settings, and then with every-frame=true, which
-one core cannot keep up with.
+and checks that the delay does not grow: with default settings, and then with every-frame=true,
+which one core cannot keep up with.
 
 Usage: meson devenv -C build tests/elements/rtsp_delay.py [SECONDS of each, by default 300]
 """
@@ -108,9 +108,9 @@ def watch(uri, gallery, seconds, every_frame):
     # The first fifth has the start in it.
     fifth = len(delays) // 5
     early, late = statistics.median(delays[fifth:2 * fifth]), statistics.median(delays[-fifth:])
-    print(f"every-frame={every_frame}: {len(delays)} frames, {n_analysed / len(delays):.0%} analysed, "
-          f"{len(names)} of {len(FACES)} named; median delay {early:.3f} s early and {late:.3f} s "
-          f"late, at most {max(delays[fifth:]):.3f} s")
+    print(f"every-frame={every_frame}: {len(delays)} frames, "
+          f"{n_analysed / len(delays):.0%} analysed, {len(names)} of {len(FACES)} named; median "
+          f"delay {early:.3f} s early and {late:.3f} s late, at most {max(delays[fifth:]):.3f} s")
     return late - early < ALLOWED_GROWTH_S and late < ALLOWED_DELAY_S and len(names) == len(FACES)
 
 
@@ -121,8 +121,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         uri = serve(make_footage(Path(folder)))
         for every_frame in "false", "true":
-            viewer = subprocess.Popen(["taskset", "-c", core, sys.executable, __file__, seconds, uri,
-                                       folder, every_frame])
+            viewer = subprocess.Popen(["taskset", "-c", core, sys.executable, __file__, seconds,
+                                       uri, folder, every_frame])
             loop = GLib.MainLoop()
             GLib.timeout_add(100, lambda: viewer.poll() is None or loop.quit())
             loop.run()

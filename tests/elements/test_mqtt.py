@@ -236,8 +236,9 @@ class Mqtt(videos.TestCase):
     def test_tls_with_a_password_that_stays_out_of_logs(self):
         settings = self.start_guarded_broker()
         subscriber = Subscriber(self)
-        done = self.launch(f"-v -m {PORTRAIT} ! imagefreeze num-buffers=5 ! faceident gallery=people "
-                           f"! faceidentmqtt {settings} ca-file=broker.pem ! fakesink",
+        done = self.launch(f"-v -m {PORTRAIT} ! imagefreeze num-buffers=5 "
+                           f"! faceident gallery=people ! faceidentmqtt {settings} "
+                           "ca-file=broker.pem ! fakesink",
                            env={**os.environ, "GST_DEBUG": "4,faceident*:9"})
         self.assertEqual(subscriber.until("offline"), ["online", *VISIT, "offline"])
         self.assertNotIn(PASSWORD, done.stdout + done.stderr)

@@ -38,7 +38,8 @@ class TestCase(support.TestCase):
 
 def frames(path, branch="videoconvert ! video/x-raw,format=RGB"):
     """Yields each decoded sample of a file's video, or of the stream that the branch takes."""
-    pipeline = Gst.parse_launch(f"filesrc name=file ! decodebin ! {branch} ! appsink name=out sync=0")
+    pipeline = Gst.parse_launch(
+        f"filesrc name=file ! decodebin ! {branch} ! appsink name=out sync=0")
     pipeline.get_by_name("file").props.location = str(path)
     pipeline.set_state(Gst.State.PLAYING)
     try:

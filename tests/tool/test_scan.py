@@ -66,7 +66,8 @@ class Scan(videos.TestCase):
         self.make_phone_clip()
         for name in "copy.MP4", "copy.mkv", "copy.webm":
             with self.subTest(name):
-                self.assertEqual(self.events("clip.mp4", "--output", name)[-1]["face"]["name"], NAME)
+                events = self.events("clip.mp4", "--output", name)
+                self.assertEqual(events[-1]["face"]["name"], NAME)
                 self.assert_plays_upright_with_sound(name)
 
     def test_redacted_copy_shows_only_those_allowed(self):
@@ -89,8 +90,8 @@ class Scan(videos.TestCase):
 
     def test_ctrl_c_leaves_a_playable_file(self):
         self.make_clip(n_frames=2000)
-        scan = self.start("faceident", "scan", "people", "clip.mp4", "--json", "--output", "cut.mp4",
-                          "--redact", "all", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        scan = self.start("faceident", "scan", "people", "clip.mp4", "--json", "--redact", "all",
+                          "--output", "cut.mp4", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         scan.stdout.readline()
         scan.send_signal(signal.SIGINT)
         self.assertEqual(scan.wait(120), 1)

@@ -2,9 +2,8 @@
 
 #include "track/patch.h"
 #include "track/path.h"
+#include "track/suspects.h"
 
-/* Anything less sure only keeps up a cover that is there already. */
-#define START_CONFIDENCE 0.35f
 #define SAME_FACE_OVERLAP 0.25f
 #define REPORTED_OVERLAP 0.5f
 #define FOLLOWED_CORRELATION 0.75f
@@ -78,15 +77,16 @@ find_cover (FiCovers *self, FiRect rect, gint64 now_ns)
 }
 
 static void
-take_find (FiCovers *self, const FiMoment *moment, const FiFind *find)
+take_suspect (FiCovers *self, const FiMoment *moment, const FiSuspect *suspect)
 {
+  const FiFind *find = &suspect->find;
   gint64 now_ns = moment->clock->now_ns;
   FiRect rect = find->face.rect;
   Cover *cover = find_cover (self, rect, now_ns);
 
   if (cover) {
     fi_path_extend (&cover->path, rect, now_ns);
-  } else if (find->face.confidence >= START_CONFIDENCE) {
+  } else if (!suspect->faint) {
     Cover fresh = { ++*self->last_id, { rect, .seen_ns = now_ns }, .hold_ns = LEAST_HOLD };
 
     g_array_append_val (self->covers, fresh);
@@ -143,9 +143,10 @@ fi_covers_update (
     FiCovers *self, const FiMoment *moment, const GArray *finds, const GArray *reported)
 {
   gint64 now_ns = moment->clock->now_ns;
+  g_autoptr (GArray) suspects = fi_suspects_list (moment, finds);
 
-  for (guint i = 0; i < finds->len; i++)
-    take_find (self, moment, &g_array_index (finds, FiFind, i));
+  for (guint i = 0; i < suspects->len; i++)
+    take_suspect (self, moment, &g_array_index (suspects, FiSuspect, i));
 
   for (guint i = self->covers->len; i-- > 0;) {
     Cover *cover = &g_array_index (self->covers, Cover, i);

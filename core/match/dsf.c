@@ -11,6 +11,12 @@
 #define GRID 6         /* Divides the width and the height. */
 #define ODDNESS_COST 8 /* At this, strangers under one occluder match no better than bare ones. */
 
+/* Under a model of news photos, strangers from one studio have a mean evidence of this much rather
+ * than 0, and their tail moves twice as far. */
+#define STUDIO_LIKENESS 0.25
+#define LIKENESS_COST 2
+#define PRIOR_PEOPLE 2
+
 G_STATIC_ASSERT (FI_DSF_PIXELS == FI_DSF_WIDTH * FI_DSF_HEIGHT && FI_DSF_PIXELS % LANES == 0);
 
 typedef struct {
@@ -199,7 +205,34 @@ make_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portra
   return TRUE;
 }
 
-/* An occluder moves every face the same way in the subspace, so that two strangers who share one
+/* Photos from one source are alike in ways that training may never have seen. A face's likeness to
+ * the other people in the gallery shows how much; where they are few, assume a studio. */
+static void
+discount_likeness (const FiTemplates *templates, gfloat *evidence)
+{
+  g_autofree gdouble *sums = g_new0 (gdouble, templates->n_people);
+  g_autofree guint *counts = g_new0 (guint, templates->n_people);
+  gdouble total = 0, n_others = templates->n_people - 1.0;
+
+  for (guint t = 0; t < templates->n_templates; t++) {
+    gfloat value = isnan (evidence[t]) ? 0 : evidence[t];
+
+    total += value;
+    sums[templates->people[t]] += value;
+    counts[templates->people[t]]++;
+  }
+  for (guint t = 0; t < templates->n_templates; t++) {
+    guint person = templates->people[t];
+    gdouble mean = (total - sums[person]) / MAX (templates->n_templates - counts[person], 1);
+    gdouble likeness =
+        (n_others * mean + PRIOR_PEOPLE * STUDIO_LIKENESS) / (n_others + PRIOR_PEOPLE);
+
+    evidence[t] -= LIKENESS_COST * MAX (likeness, 0);
+  }
+}
+
+/* The nearest template ranks people; the rest is for telling strangers, which the paper does not.
+ * An occluder moves every face the same way in the subspace, so that two strangers who share one
  * come out alike. It also moves a face away from the references: that is held against it. */
 static void
 scan (const FiMatcher *matcher, gconstpointer in, const FiTemplates *templates, gfloat *evidence,
@@ -208,6 +241,12 @@ scan (const FiMatcher *matcher, gconstpointer in, const FiTemplates *templates, 
   const Probe *probe = in;
 
   fi_subspace_scan (&((const Dsf *) matcher)->model.subspace, probe->point, templates, evidence);
+  for (guint person = 0; person < templates->n_people; person++)
+    ranks[person] = -G_MAXFLOAT;
+  for (guint t = 0; t < templates->n_templates; t++)
+    ranks[templates->people[t]] = fmaxf (ranks[templates->people[t]], evidence[t]);
+
+  discount_likeness (templates, evidence);
   for (guint t = 0; t < templates->n_templates; t++)
     evidence[t] -= ODDNESS_COST * probe->oddness;
 }
@@ -268,6 +307,7 @@ const FiMatcherClass fi_dsf_class = {
   .make_template = make_template,
   .make_probe = make_probe,
   .scan = scan,
+  .ranks_people = TRUE,
   .explain = explain,
   .forget = fi_dsf_forget,
 };

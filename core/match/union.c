@@ -128,7 +128,7 @@ fi_union_best_half (const gfloat *values)
       n_ahead += (values[other] > values[n]) | ((values[other] == values[n]) & (other < n));
     sum += values[n] * (n_ahead < N / 2);
   }
-  return sum / (N / 2);
+  return 2 * sum / N;
 }
 
 /* Equations 8 to 11. */

@@ -119,7 +119,7 @@ gboolean
 fi_discriminant_fit (FiMat *features, const guint32 *people, guint max_dimensions,
     FiSubspace *subspace, GError **error)
 {
-  g_autofree guint *firsts = g_new (guint, features->rows);
+  g_autofree guint *firsts = g_new0 (guint, features->rows);
   guint n_people = group_people (people, features->rows, firsts);
   g_autoptr (FiMat) mean = fi_mat_centre (features);
   g_autoptr (FiMat) components = find_components (

@@ -190,45 +190,6 @@ find_usual (const Selection *faces, const FiSamples *references)
   return g_array_index (nearest, gfloat, nearest->len / 4);
 }
 
-typedef struct {
-  gdouble mean, deviation;
-} Spread;
-
-static Spread
-find_spread (const GArray *evidence)
-{
-  gdouble sum = 0, squares = 0, n = evidence->len;
-
-  for (guint i = 0; i < evidence->len; i++) {
-    sum += g_array_index (evidence, gfloat, i);
-    squares += pow (g_array_index (evidence, gfloat, i), 2);
-  }
-  return (Spread){ sum / n, sqrt (MAX (squares / n - pow (sum / n, 2), 1e-6)) };
-}
-
-/* A household is too few people to show a tail, but enough to show that they are more alike than
- * the @strangers were, or more spread. The knots are moved to suit, and never lowered. */
-static void
-suit_served (FiDsfModel *model, const FiSamples *served, const Pairs *strangers)
-{
-  guint n = model->subspace.n_features;
-  g_autofree gfloat *bare = measure (model, n, served->faces, served->n_faces);
-  Selection faces = { served, n, .bare = bare, .covered = bare };
-  g_auto (Pairs) pairs = pairs_new ();
-
-  select_all (&faces);
-  pairs_add (&pairs, &faces, &model->subspace);
-  if (pairs.bare->len == 0)
-    return;
-
-  Spread held = find_spread (strangers->bare), own = find_spread (pairs.bare);
-  for (gint i = 0; i < FI_CALIBRATION_KNOTS; i++) {
-    gfloat *knot = &model->calibration.knots[i];
-
-    *knot = MAX (*knot, own.mean + (*knot - held.mean) * MAX (own.deviation / held.deviation, 1));
-  }
-}
-
 gboolean
 fi_dsf_training_check (const FiDsfTraining *training, GError **error)
 {
@@ -274,7 +235,6 @@ fi_dsf_train (const FiDsfTraining *training, GError **error)
     return NULL;
   calibrate (&model, labelled, &strangers);
   model.usual = find_usual (&faces, references);
-  if (training->served)
-    suit_served (&model, training->served, &strangers);
+
   return fi_dsf_model_pack (&model);
 }

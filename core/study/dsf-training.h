@@ -14,9 +14,6 @@ typedef struct {
   guint max_dimensions;
   const FiSamples *labelled;
   const FiSamples *references; /* NULL for the labelled faces. */
-  /* The people whom the model will serve, or NULL. Photos from one source resemble each other, so
-   * the calibration is made to hold between these people too. */
-  const FiSamples *served;
 } FiDsfTraining;
 
 #define FI_DSF_TRAINING_INIT \

@@ -41,7 +41,8 @@ FiCondition
 fi_evaluation_enrolment (const FiEvaluation *self, const FiCondition *condition)
 {
   return (FiCondition){ .label = condition->label,
-    .occluder = self->cover_enrolled ? condition->occluder : (FiOccluder){ FI_OCCLUSION_NONE } };
+    .occluder =
+        self->cover_enrolled ? condition->occluder : (FiOccluder){ .kind = FI_OCCLUSION_NONE } };
 }
 
 static void

@@ -135,18 +135,16 @@ open_plain (const FiMethod *self, GError **error)
 }
 
 static FiMatcher *
-open_dsf (
-    FiDsfTraining training, const FiSamples *labelled, const FiSamples *served, GError **error)
+open_dsf (FiDsfTraining training, const FiSamples *labelled, GError **error)
 {
   training.labelled = labelled;
-  training.served = served;
 
   g_autoptr (GBytes) trained = fi_dsf_train (&training, error);
   return trained ? fi_matcher_open ("dsf", trained, error) : NULL;
 }
 
 gboolean
-fi_method_open (FiMethod *self, const FiSamples *labelled, const FiSamples *served, GError **error)
+fi_method_open (FiMethod *self, const FiSamples *labelled, GError **error)
 {
   switch (self->kind->family) {
     case FAMILY_PLAIN:
@@ -156,7 +154,7 @@ fi_method_open (FiMethod *self, const FiSamples *labelled, const FiSamples *serv
       self->matcher = fi_union_new (self->base);
       break;
     case FAMILY_DSF:
-      self->matcher = open_dsf (self->training, labelled, served, error);
+      self->matcher = open_dsf (self->training, labelled, error);
       break;
     case FAMILY_COSINE:
     case FAMILY_ORACLE:

@@ -29,8 +29,7 @@ FiMethod *fi_method_new (const gchar *label, GError **error);
 void fi_method_free (FiMethod *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiMethod, fi_method_free)
 
-/* Trains on @labelled if the method needs samples. @served is as in FiDsfTraining. */
-gboolean fi_method_open (
-    FiMethod *self, const FiSamples *labelled, const FiSamples *served, GError **error);
+/* Trains on @labelled if the method needs samples. */
+gboolean fi_method_open (FiMethod *self, const FiSamples *labelled, GError **error);
 
 G_END_DECLS

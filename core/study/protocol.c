@@ -50,6 +50,10 @@ add_folder (
 {
   if (!path)
     return TRUE;
+  if (!g_file_test (path, G_FILE_TEST_IS_DIR)) {
+    g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND, "%s is not a folder of photos", path);
+    return FALSE;
+  }
 
   g_autoptr (GPtrArray) entries = fi_find_photos ((const gchar *[]){ path, NULL }, FI_FIND_NAMED);
   guint n_added = 0;

@@ -101,7 +101,7 @@ estimate (Gaussian *self, const Vector *xs, const gfloat *shares, guint count, c
     }
   }
   self->mean = mean;
-  self->log_scale = log (total / count) - D * log (2 * G_PI) / 2;
+  self->log_scale = logf (total / count) - log (2 * G_PI) / 2 * FI_GABOR_VALUES / N;
   for (gint i = 0; i < D; i += LANES) {
     gdouble product = 1;
 
@@ -234,7 +234,7 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
   }
   rank_people (unions, self->n_people, ranks);
   for (guint t = 0; t < templates->n_templates; t++)
-    evidence[t] = unions[templates->people[t] * N + N / 2 - 1] / (N / 2.0 * D);
+    evidence[t] = unions[templates->people[t] * N + N / 2 - 1] / (FI_GABOR_VALUES / 2.0);
 }
 
 static void

@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "study/report.h"
 
-#define MAX_DRAWS 100000
+#define MAX_DRAWS 10000
 
 typedef struct {
   gchar *gallery, *probes, *strangers, *fill, *train, *report, *save;
@@ -181,15 +181,13 @@ refuse (const gchar *file, const GError *error, gpointer data)
 static gboolean
 open_methods (const Options *o, const FiEvaluation *evaluation, GError **error)
 {
-  g_autoptr (FiSamples) labelled = NULL, served = NULL;
+  g_autoptr (FiSamples) labelled = NULL;
   FiSampleSource training = { .path = o->train ? o->train : o->gallery, .aligned = o->aligned };
-  FiSampleSource gallery = { .path = o->gallery, .aligned = o->aligned };
-  gboolean apart = !evaluation->protocol->shares_photos;
 
   for (guint i = 0; i < evaluation->methods->len; i++) {
     FiMethod *method = evaluation->methods->pdata[i];
 
-    if (method->needs_samples && !o->train && !apart) {
+    if (method->needs_samples && !o->train && evaluation->protocol->shares_photos) {
       g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
           "%s would be trained on its own probes: give it other people's photos with --train DIR",
           method->label);
@@ -197,12 +195,9 @@ open_methods (const Options *o, const FiEvaluation *evaluation, GError **error)
     }
     if (method->needs_samples && !labelled)
       labelled = fi_samples_load (evaluation->scene.engine, &training, &evaluation->listener, NULL);
-    /* As `train --from` does; but never on the probes. */
-    if (method->needs_samples && method->calibrated && o->train && apart && !served)
-      served = fi_samples_load (evaluation->scene.engine, &gallery, &evaluation->listener, NULL);
 
     cli_progress_show ("Training", i, evaluation->methods->len);
-    if (!fi_method_open (method, labelled, served, error)) {
+    if (!fi_method_open (method, labelled, error)) {
       if (method->needs_samples)
         g_prefix_error (error,
             "cannot train %s on %s (--train DIR takes other photos): ", method->label,

@@ -97,16 +97,14 @@ static gboolean
 train (Work *work, FiGallery *gallery, GError **error)
 {
   g_autoptr (FiSamples) labelled = load (work, gallery, work->from, error);
-  g_autoptr (FiSamples) references = NULL, served = NULL;
+  g_autoptr (FiSamples) references = NULL;
 
   if (!labelled || !check_enough (work, labelled, error) ||
-      (work->references && !(references = load (work, gallery, work->references, error))) ||
-      (work->from && !(served = load (work, gallery, NULL, error))))
+      (work->references && !(references = load (work, gallery, work->references, error))))
     return FALSE;
 
   work->training.labelled = labelled;
   work->training.references = references;
-  work->training.served = served;
   cli_progress_show ("Training", 0, 1);
 
   g_autoptr (GBytes) trained = fi_dsf_train (&work->training, error);

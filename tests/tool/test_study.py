@@ -38,8 +38,8 @@ class Evaluate(galleries.TestCase):
                              probes="probes")
         self.assertEqual([row["matcher"] for row in rows], METHODS)
         for row in rows:
-            self.assertEqual((row["rank1"], row["probes"], row["strangers"], row["strangers_named"]),
-                             (1, len(NAMES), 1, 0), row)
+            figures = row["rank1"], row["probes"], row["strangers"], row["strangers_named"]
+            self.assertEqual(figures, (1, len(NAMES), 1, 0), row)
 
     def test_draws_are_seeded_saved_and_never_probe_their_own_photo(self):
         self.make_people(*NAMES[:4], takes=3)
@@ -82,8 +82,8 @@ class Evaluate(galleries.TestCase):
 
     def test_report_needs_no_other_file_and_keeps_names_as_text(self):
         self.make_people(*NAMES[:6], takes=2)
-        self.evaluate("--matcher=union,cosine", "--occlusion=none,mask", "--enrolled=3", "--draws=4",
-                      "--report=r.html")
+        self.evaluate("--matcher=union,cosine", "--occlusion=none,mask", "--enrolled=3",
+                      "--draws=4", "--report=r.html")
         page = Page((self.scratch / "r.html").read_text("utf-8"))
         self.assertLessEqual({"table", "svg", "polyline", "img", "figure"}, page.tags)
         self.assertFalse({"b", "script", "link"} & page.tags)
@@ -109,6 +109,7 @@ class Evaluate(galleries.TestCase):
             ("--enrolled=3", 1, "has 2 people"),
             ("--photos=2", 1, "its own probe"),
             ("--strangers=empty", 1, "no photos"),
+            ("--strangers=people/Ada/0.jpg", 1, "not a folder"),
             ("--matcher=union --report=nowhere/r.html", 1, "nowhere"),
             ("--matcher=union --save=people/Ada/0.jpg", 1, "0.jpg"),
         ]:
@@ -128,6 +129,18 @@ class Evaluate(galleries.TestCase):
                                  "--false-alarm-rate=0.01"):
             self.assertLessEqual(row["strangers_named"], 0.01, row)
             self.assertGreater(row["rank1"], 0.85, row)
+
+    @support.needs_data("london")
+    @support.needs_data("lfw/fit")
+    def test_dsf_trained_on_news_photos_leaves_studio_strangers_unnamed(self):
+        (self.scratch / "people").symlink_to(support.DATA / "london")
+        (self.scratch / "train").mkdir()
+        for person in sorted((support.DATA / "lfw/fit").iterdir())[:700]:
+            if len(list(person.iterdir())) > 1:
+                (self.scratch / "train" / person.name).symlink_to(person)
+        (row,) = self.evaluate("--matcher=dsf", "--train=train", "--enrolled=3", "--draws=100",
+                               "--false-alarm-rate=0.01")
+        self.assertLessEqual(row["strangers_named"], 0.01, row)
 
 
 class Train(galleries.TestCase):
@@ -188,8 +201,8 @@ class Explain(galleries.TestCase):
         covered = galleries.face(0)
         covered.paste((255, 255, 255), (50, 135, 150, 200))
         for name, picture in ("bare", galleries.face(0)), ("covered", covered):
-            self.faceident("explain", "people", self.save(f"{name}.jpg", picture), "--matcher=union",
-                           f"--output={name}.png")
+            self.faceident("explain", "people", self.save(f"{name}.jpg", picture),
+                           "--matcher=union", f"--output={name}.png")
         self.assertEqual(count_red(self.scratch / "bare.png"), 0)
         self.assertGreater(count_red(self.scratch / "covered.png"), 2000)
 

@@ -1,5 +1,5 @@
 elements_sources = files('analytics.c', 'canvas.c', 'events.c', 'filter.c', 'gallery.c', 'labels.c',
-  'listener.c', 'meta.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
+  'listener.c', 'meta.c', 'plugin.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
   'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c')
 elements_deps = [gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gio_dep, pangocairo_dep,
   math_dep]
@@ -19,9 +19,9 @@ elements_dep = declare_dependency(link_with: elements_lib,
   include_directories: [config_inc, include_directories('..')],
   dependencies: elements_deps)
 
-plugin = shared_library('gstfaceident', 'plugin.c',
-  dependencies: [elements_dep, faceident_dep],
-  gnu_symbol_visibility: 'hidden',
+plugin = shared_library('gstfaceident',
+  link_whole: elements_lib,
+  dependencies: [elements_deps, faceident_dep],
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')

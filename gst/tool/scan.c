@@ -1,5 +1,6 @@
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "cli/progress.h"
@@ -30,7 +31,7 @@ typedef struct {
   CliStatus status;
 } Scan;
 
-static volatile sig_atomic_t interrupted;
+static _Atomic gint64 interrupted_us; /* 0 until a signal comes. */
 
 static void
 clear_options (Options *self)
@@ -132,7 +133,7 @@ watch (GstMessage *message, gpointer data)
     }
   }
   /* The muxer finishes its file only at the end of the stream. */
-  if (interrupted && !scan->ending) {
+  if (interrupted_us && !scan->ending) {
     scan->ending = TRUE;
     gst_element_send_event (scan->pipeline, gst_event_new_eos ());
   }
@@ -145,18 +146,22 @@ take_sound (gpointer data, GError **error)
   return video_encoder_add_sound (((Scan *) data)->encoder, error);
 }
 
+/* The first asks for a clean end, and a later one quits. `timeout` and some terminals send two at
+ * once, which count as one. */
 static void
 on_signal (int number)
 {
-  interrupted = TRUE;
+  gint64 now_us = g_get_monotonic_time (), first_us = 0;
+
+  if (!atomic_compare_exchange_strong (&interrupted_us, &first_us, now_us) &&
+      now_us - first_us > G_USEC_PER_SEC)
+    _exit (CLI_FAILED);
 }
 
-/* The first asks for a clean end, and a second is not caught. */
 static void
 catch_signals (void)
 {
-  const struct sigaction action = { .sa_handler = on_signal,
-    .sa_flags = SA_RESETHAND | SA_RESTART };
+  const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 
   sigaction (SIGINT, &action, NULL);
   sigaction (SIGTERM, &action, NULL);

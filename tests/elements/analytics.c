@@ -97,7 +97,7 @@ GST_END_TEST
 static Suite *
 analytics_suite (void)
 {
-  Suite *suite = suite_create ("analytics");
+  Suite *suite = rig_suite_new ("analytics");
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);

@@ -337,7 +337,7 @@ GST_END_TEST
 static Suite *
 frames_suite (void)
 {
-  Suite *suite = suite_create ("frames");
+  Suite *suite = rig_suite_new ("frames");
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);

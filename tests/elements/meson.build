@@ -1,16 +1,16 @@
-# The suites load the plugin as any program would.
+# The suites link the plugin in, since GStreamer's scanner cannot load a sanitised one. The scripts
+# load it as any program would.
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: support_dep),
   include_directories: include_directories('.'),
-  dependencies: gst_analytics_dep)
+  dependencies: elements_dep)
 
 foreach name : ['analytics', 'frames', 'painting', 'settings', 'visits']
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 
 if mosquitto_dep.found()
-  suites += {'elements-outage': {
-    'sources': files('outage.c'), 'dependencies': [rig_dep, elements_dep]}}
+  suites += {'elements-outage': {'sources': files('outage.c'), 'dependencies': rig_dep}}
 endif
 
 scripts += {

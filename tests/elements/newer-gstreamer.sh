@@ -25,5 +25,4 @@ export LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,--disable-new-dtags"
   meson setup "$folder/build" -Danalytics=enabled -Dmodels="$PWD/build/models" -Doptimization=2
 
 suites=(elements-{analytics,frames,painting,settings,visits})
-meson compile -C "$folder/build" gstfaceident "${suites[@]/#/test-}"
 meson test -C "$folder/build" --print-errorlogs "${suites[@]}"

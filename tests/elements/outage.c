@@ -103,7 +103,7 @@ GST_END_TEST
 static Suite *
 outage_suite (void)
 {
-  Suite *suite = suite_create ("outage");
+  Suite *suite = rig_suite_new ("outage");
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);

@@ -237,6 +237,21 @@ GST_START_TEST (test_cover_follows_a_face_over_the_edge)
 }
 GST_END_TEST
 
+GST_START_TEST (test_half_a_face_at_a_side_is_covered_at_once)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING);
+  g_autoptr (GdkPixbuf) scene = rig_scene_new (320, 240);
+  const FiBox left = { -48, 70, 90, 90 }, right = { 278, 100, 90, 90 };
+
+  rig_scene_add (scene, RIG_GRACE, left);
+  rig_scene_add (scene, RIG_STRANGER, right);
+
+  g_autoptr (GdkPixbuf) after = show_and_look (rig, scene, 1);
+  assert_covered (after, head_of (left));
+  assert_covered (after, head_of (right));
+}
+GST_END_TEST
+
 GST_START_TEST (test_strangers_alone_are_covered_also_after_a_cut)
 {
   g_autoptr (Rig) rig = rig_new (REDACTING " who=strangers");
@@ -347,7 +362,7 @@ GST_END_TEST
 static Suite *
 painting_suite (void)
 {
-  Suite *suite = suite_create ("painting");
+  Suite *suite = rig_suite_new ("painting");
   TCase *overlay = tcase_create ("overlay"), *redact = tcase_create ("redact");
 
   suite_add_tcase (suite, overlay);
@@ -361,6 +376,7 @@ painting_suite (void)
   tcase_add_test (redact, test_redaction_overrides_what_would_narrow_the_search);
   tcase_add_test (redact, test_cover_holds_through_misses);
   tcase_add_loop_test (redact, test_cover_follows_a_face_over_the_edge, 0, 4);
+  tcase_add_test (redact, test_half_a_face_at_a_side_is_covered_at_once);
   tcase_add_test (redact, test_strangers_alone_are_covered_also_after_a_cut);
   tcase_add_test (redact, test_faces_of_other_detectors_are_covered_too);
   tcase_add_test (redact, test_late_frames_are_dropped_or_covered);

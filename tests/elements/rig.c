@@ -13,6 +13,15 @@ static const struct {
   [RIG_STRANGER] = { FI_TEST_SOLVAY, { 896, 783, 74, 74 } },
 };
 
+GST_PLUGIN_STATIC_DECLARE (faceident);
+
+Suite *
+rig_suite_new (const gchar *name)
+{
+  GST_PLUGIN_STATIC_REGISTER (faceident);
+  return suite_create (name);
+}
+
 GdkPixbuf *
 rig_scene_new (gint width, gint height)
 {

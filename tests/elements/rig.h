@@ -12,6 +12,9 @@ G_BEGIN_DECLS
 #define RIG_NAME "Grace"
 #define RIG_FRAME_TIME (40 * GST_MSECOND)
 
+/* Registers the plugin, and returns a new suite. */
+Suite *rig_suite_new (const gchar *name);
+
 typedef enum {
   RIG_GRACE, /* In the rig's gallery. */
   RIG_STRANGER,

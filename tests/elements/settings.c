@@ -194,7 +194,7 @@ GST_END_TEST
 static Suite *
 settings_suite (void)
 {
-  Suite *suite = suite_create ("settings");
+  Suite *suite = rig_suite_new ("settings");
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);

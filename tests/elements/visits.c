@@ -334,7 +334,7 @@ GST_END_TEST
 static Suite *
 visits_suite (void)
 {
-  Suite *suite = suite_create ("visits");
+  Suite *suite = rig_suite_new ("visits");
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);

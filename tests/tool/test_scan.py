@@ -4,6 +4,7 @@ import os
 import signal
 import struct
 import subprocess
+import time
 import unittest
 
 import support
@@ -93,6 +94,8 @@ class Scan(videos.TestCase):
         scan = self.start("faceident", "scan", "people", "clip.mp4", "--json", "--redact", "all",
                           "--output", "cut.mp4", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         scan.stdout.readline()
+        scan.send_signal(signal.SIGINT)
+        time.sleep(0.002)
         scan.send_signal(signal.SIGINT)
         self.assertEqual(scan.wait(120), 1)
         self.assertIn(b'"left"', scan.stdout.read())

@@ -16,6 +16,6 @@ lint '\.[ch]$' clang-format --dry-run --Werror
 lint '\.sh$|^run$|^\.ci/run$' shellcheck
 lint '\.py$' flake8
 lint '^(?!tests/).*\.py$' -n 1 mypy --strict --ignore-missing-imports --no-error-summary
-lint '\.c$' -P "$(nproc)" -n 2 clang-tidy -p build --quiet \
+lint '\.c$' -P "$(nproc)" -n 1 clang-tidy -p build --quiet \
   2> >(grep -v ' warnings\? generated\.$' >&2)
 exit "$status"

@@ -148,6 +148,7 @@ gst_face_ident_log_start (GstBaseTransform *transform)
     fail_to_write (self);
     return FALSE;
   }
+  GST_INFO_OBJECT (self, "writing to %s", self->location ? self->location : "standard output");
   /* Each line is then one write, so that several logs can share a file. */
   if (self->file != stdout)
     setvbuf (self->file, NULL, _IONBF, 0);

@@ -181,6 +181,7 @@ get_publisher (GstFaceIdentMqtt *self, const gchar *source)
   if (!publisher && self->broker) {
     g_autofree gchar *prefix = make_prefix (self->texts[PROP_TOPIC], source);
 
+    GST_INFO ("publishing under %s", prefix);
     publisher = gst_fi_publisher_new (self->broker, prefix, self->max_age_s * G_USEC_PER_SEC);
     g_hash_table_insert (self->publishers, g_strdup (source), publisher);
   }
@@ -324,6 +325,5 @@ gst_face_ident_mqtt_class_init (GstFaceIdentMqttClass *klass)
   klass->parent_class.hear = gst_face_ident_mqtt_hear;
   klass->parent_class.close = gst_face_ident_mqtt_close;
 
-  mosquitto_lib_init ();
   GST_DEBUG_CATEGORY_INIT (mqtt_debug, "faceidentmqtt", 0, "Face events over MQTT");
 }

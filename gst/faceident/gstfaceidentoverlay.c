@@ -191,6 +191,7 @@ gst_face_ident_overlay_transform_ip (GstBaseTransform *transform, GstBuffer *buf
   guint n_faces = findings->result.n_faces;
   g_autofree FiBox *outlines = g_new (FiBox, n_faces);
 
+  GST_LOG_OBJECT (self, "drawing %u faces", n_faces);
   for (guint i = 0; i < n_faces; i++) {
     if (g_atomic_int_get (&self->show_parts))
       shade_covered_parts (&canvas, &faces[i]);

@@ -236,8 +236,13 @@ run (gpointer data)
 GstFiPublisher *
 gst_fi_publisher_new (GstFiBroker *broker, const gchar *prefix, gint64 max_age_us)
 {
+  static gsize library_ready;
   GstFiPublisher *self = g_atomic_rc_box_new0 (GstFiPublisher);
 
+  if (g_once_init_enter (&library_ready)) {
+    mosquitto_lib_init ();
+    g_once_init_leave (&library_ready, TRUE);
+  }
   self->broker = gst_fi_broker_ref (broker);
   self->event_topic = g_strconcat (prefix, "/event", NULL);
   self->status_topic = g_strconcat (prefix, "/status", NULL);

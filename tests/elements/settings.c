@@ -123,6 +123,20 @@ GST_START_TEST (test_gallery_changes_while_playing)
 }
 GST_END_TEST
 
+GST_START_TEST (test_emptied_folder_names_nobody_and_warns)
+{
+  g_autoptr (Rig) rig = rig_new ("faceident gallery=@/people");
+  g_autofree gchar *photo = rig_path (rig, "people/" RIG_NAME ".jpg");
+
+  show_until_named (rig, RIG_NAME);
+  fail_unless (unlink (photo) == 0);
+  show_until_named (rig, NULL);
+  /* Warnings are posted before a frame is analysed. */
+  fail_unless_equals_int (push_grace (rig), GST_FLOW_OK);
+  rig_assert_message (rig->bus, GST_MESSAGE_WARNING, "people");
+}
+GST_END_TEST
+
 static void
 choose_slow_gallery (Rig *rig)
 {
@@ -204,6 +218,7 @@ settings_suite (void)
   tcase_add_test (tcase, test_photos_that_yield_nobody_stop_the_pipeline_with_reasons);
   tcase_add_loop_test (tcase, test_skipped_photo_and_empty_gallery_are_warnings, 0, 2);
   tcase_add_test (tcase, test_gallery_changes_while_playing);
+  tcase_add_test (tcase, test_emptied_folder_names_nobody_and_warns);
   tcase_add_test (tcase, test_old_gallery_serves_while_the_next_loads);
   tcase_add_loop_test (tcase, test_wait_for_the_first_gallery_yields_to_a_stop_or_a_flush, 0, 2);
   tcase_add_test (tcase, test_zones_change_while_playing);

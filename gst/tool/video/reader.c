@@ -1,5 +1,6 @@
 #include "video/reader.h"
 
+#include "faceident/elements.h"
 #include "faceident/filter.h"
 #include "video/decoder.h"
 
@@ -41,7 +42,7 @@ static void
 video_reader_class_init (VideoReaderClass *klass)
 {
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Frame reader",
-      "Filter/Analyzer/Video", "Hands each frame to the command", "The faceident authors");
+      "Filter/Analyzer/Video", "Hands each frame to the command", GST_FI_AUTHOR);
   GST_BASE_TRANSFORM_CLASS (klass)->transform_ip = video_reader_transform_ip;
 }
 

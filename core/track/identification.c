@@ -11,6 +11,13 @@
  * more alike than they are in photos. */
 #define SAME_SCORE 5.0
 #define OTHER_SCORE 3.0
+#define BELYING_SCORE 2.0 /* Outweighs an unbroken picture. */
+
+/* How long a name outlasts looks that do not bear it out. A face that has turned from its best
+ * closeup can score as low against it as a stranger does. */
+#define MAX_DOUBT FI_MILLISECONDS (600)
+#define TURNED_DOUBT FI_MILLISECONDS (1500)
+#define SAME_POSE_RADIANS 0.3f
 
 static gboolean
 is_clear (const FiCloseup *closeup)
@@ -50,11 +57,11 @@ set_nameless_look (FiIdentification *self, FiLook *look)
 }
 
 static void
-set_best (FiIdentification *self, FiCloseup *closeup)
+keep (FiCloseup **place, FiCloseup *closeup)
 {
-  G_GNUC_UNUSED g_autoptr (FiCloseup) former = self->best;
+  G_GNUC_UNUSED g_autoptr (FiCloseup) former = *place;
 
-  self->best = fi_closeup_ref (closeup);
+  *place = fi_closeup_ref (closeup);
 }
 
 void
@@ -62,18 +69,19 @@ fi_identification_clear (FiIdentification *self)
 {
   g_clear_pointer (&self->look, fi_look_unref);
   g_clear_pointer (&self->best, fi_closeup_unref);
+  g_clear_pointer (&self->latest, fi_closeup_unref);
 }
 
 static void
 add_to_known (FiIdentification *self, FiCloseup *closeup, FiLookout *lookout)
 {
-  FiLook *look = fi_closeup_look (closeup, lookout);
+  FiLook *look = is_clear (closeup) ? fi_closeup_look (closeup, lookout) : NULL;
 
-  if (!names_same_person (self->look, look))
+  if (!look || !names_same_person (self->look, look))
     return;
   set_look (self, look, FI_STATUS_KNOWN);
   if (look->score > fi_closeup_look (self->best, lookout)->score)
-    set_best (self, closeup);
+    keep (&self->best, closeup);
 }
 
 static gboolean
@@ -91,6 +99,8 @@ void
 fi_identification_add (
     FiIdentification *self, FiCloseup *closeup, FiLookout *lookout, gint64 now_ns)
 {
+  if (self->doubted_ns == 0)
+    keep (&self->latest, closeup);
   if (self->status == FI_STATUS_KNOWN) {
     add_to_known (self, closeup, lookout);
     return;
@@ -106,31 +116,62 @@ fi_identification_add (
       set_nameless_look (self, look);
   }
   if (!self->best || self->status == FI_STATUS_KNOWN || merit (closeup) > merit (self->best))
-    set_best (self, closeup);
+    keep (&self->best, closeup);
+}
+
+/* The score against the best closeup; infinite, either way, if the gallery settles it. */
+static gdouble
+likeness (const FiIdentification *self, FiCloseup *closeup, FiLookout *lookout)
+{
+  const FiLook *look = self->status == FI_STATUS_KNOWN ? fi_closeup_look (closeup, lookout) : NULL;
+
+  if (look && look->status == FI_STATUS_KNOWN)
+    return names_same_person (self->look, look) ? INFINITY : -INFINITY;
+  return fi_closeup_compare (closeup, self->best, lookout);
 }
 
 FiLikeness
 fi_identification_compare (const FiIdentification *self, FiCloseup *closeup, FiLookout *lookout)
 {
-  gboolean named_otherwise = FALSE;
-
   if (!self->best)
     return FI_LIKENESS_UNSURE;
-  if (self->status == FI_STATUS_KNOWN) {
-    const FiLook *look = fi_closeup_look (closeup, lookout);
 
-    if (names_same_person (self->look, look))
-      return FI_LIKENESS_SAME;
-    named_otherwise = look->status == FI_STATUS_KNOWN;
-  }
+  gdouble score = likeness (self, closeup, lookout);
+  gdouble needed = MAX (SAME_SCORE, -log10 (lookout->false_alarm_rate));
+  if (isfinite (score) && score < needed)
+    score = fmax (score, fi_closeup_compare (closeup, self->latest, lookout));
 
-  gdouble score = fi_closeup_compare (closeup, self->best, lookout);
-  if (named_otherwise)
-    return FI_LIKENESS_OTHER;
-  if (score >= MAX (SAME_SCORE, -log10 (lookout->false_alarm_rate)))
+  if (score >= needed)
     return FI_LIKENESS_SAME;
+  if (self->status == FI_STATUS_UNKNOWN && is_clear (closeup) &&
+      fi_closeup_look (closeup, lookout)->status == FI_STATUS_KNOWN)
+    return FI_LIKENESS_OTHER;
   return score < OTHER_SCORE && is_clear (closeup) && is_clear (self->best) ? FI_LIKENESS_OTHER
                                                                             : FI_LIKENESS_UNSURE;
+}
+
+/* Only the best closeup is asked, since a dissolve is a chain of pictures each like the last. */
+gboolean
+fi_identification_confirm (
+    FiIdentification *self, FiCloseup *closeup, FiLookout *lookout, gint64 now_ns)
+{
+  if (self->status != FI_STATUS_KNOWN || !is_clear (closeup))
+    return TRUE;
+
+  const FiQuality *now = &closeup->quality, *then = &self->best->quality;
+  gboolean turned = hypotf (now->yaw - then->yaw, now->pitch - then->pitch) > SAME_POSE_RADIANS;
+  gdouble score = likeness (self, closeup, lookout);
+
+  if (score >= (turned ? OTHER_SCORE : SAME_SCORE)) {
+    self->doubted_ns = 0;
+    return TRUE;
+  }
+
+  keep (&self->latest, self->best);
+  if (self->doubted_ns == 0)
+    self->doubted_ns = now_ns;
+  return score >= (turned ? 0 : BELYING_SCORE) &&
+      now_ns - self->doubted_ns < (turned ? TURNED_DOUBT : MAX_DOUBT);
 }
 
 gboolean

@@ -9,10 +9,12 @@ G_BEGIN_DECLS
 /* Starts as zeros. Once known, it stays known as the same person. */
 typedef struct {
   FiStatus status;
-  FiLook *look;    /* The one that the status rests on; NULL until the first. */
-  FiCloseup *best; /* Likewise. If known, the one that matched the person best. */
+  FiLook *look;      /* The one that the status rests on; NULL until the first. */
+  FiCloseup *best;   /* Likewise. If known, the one that matched the person best. */
+  FiCloseup *latest; /* Of those that were not in doubt. */
   FiEvidence evidence;
   gint64 counted_ns;
+  gint64 doubted_ns; /* Since when looks have failed to bear out the name; or 0. */
 } FiIdentification;
 
 void fi_identification_clear (FiIdentification *self);
@@ -30,6 +32,11 @@ typedef enum {
 /* Whether @closeup is of the track's person, on looks alone. */
 FiLikeness fi_identification_compare (
     const FiIdentification *self, FiCloseup *closeup, FiLookout *lookout);
+
+/* Whether the name, if any, still holds for a @closeup that the track ran on to without a break. A
+ * face can turn into another even so, in a dissolve or as someone steps in front. */
+gboolean fi_identification_confirm (
+    FiIdentification *self, FiCloseup *closeup, FiLookout *lookout, gint64 now_ns);
 
 /* Judges the track afresh, for a new gallery or rate. Returns FALSE if its name no longer holds. */
 gboolean fi_identification_reconsider (FiIdentification *self, FiLookout *lookout);

@@ -10,6 +10,7 @@
 #define FIELD (SIDE + 2 * REACH)
 /* Leaves out the background in a box's corners, which stays the same when the face does not. */
 #define SHARE_OF_FACE 0.85f
+#define PLAIN_CORRELATION 0.9f /* Where it was expected, this needs no wider search. */
 #define PART 8
 #define N_PARTS ((SIDE / PART) * (SIDE / PART))
 #define N_KEPT_PARTS 5
@@ -163,8 +164,11 @@ find_shift (const FiPatch *self, const guint8 *field)
 {
   Peak peak = { 0, 0, correlate_at (self, field, 0, 0) };
 
-  peak = climb (self, field, peak, REACH, 3);
-  peak = climb (self, field, peak, 2, 1);
+  peak = climb (self, field, peak, 1, 1);
+  if (peak.correlation < PLAIN_CORRELATION || peak.x != 0 || peak.y != 0) {
+    peak = climb (self, field, peak, REACH, 3);
+    peak = climb (self, field, peak, 2, 1);
+  }
   return (FiPoint){
     peak.x +
         vertex (correlate_at (self, field, peak.x - 1, peak.y), peak.correlation,

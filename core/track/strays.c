@@ -70,7 +70,7 @@ static void
 resume (FiTrack *track, Stray *stray, const FiMoment *moment)
 {
   fi_track_fix (track, moment, stray->find);
-  track->doubted_ns = track->held_ns = 0;
+  track->who.doubted_ns = track->held_ns = 0;
   if (stray->closeup)
     fi_track_look (track, moment, stray->closeup);
   stray->settled = TRUE;

@@ -14,13 +14,10 @@
 #define MOVING_FIX_SPACING FI_MILLISECONDS (150)
 #define MAX_CARRY_MOVING FI_MILLISECONDS (500)
 #define MAX_CARRY_STEADY FI_MILLISECONDS (3000)
-#define MAX_DOUBT FI_MILLISECONDS (1000)
 
 #define EAGER_LOOK_SPACING FI_MILLISECONDS (60)
-#define ALTERED_LOOK_SPACING FI_MILLISECONDS (250)
-#define NAMELESS_LOOK_SPACING FI_MILLISECONDS (1000)
-#define CHECK_SPACING FI_MILLISECONDS (130)
-#define KNOWN_LOOK_SPACING FI_MILLISECONDS (2000)
+#define CLOSE_LOOK_SPACING FI_MILLISECONDS (230)
+#define USUAL_LOOK_SPACING FI_MILLISECONDS (1000)
 
 FiTrack *
 fi_track_new (guint64 id, const FiMoment *moment, const FiFind *find)
@@ -131,19 +128,19 @@ fi_track_is_present (const FiTrack *self, const FiMoment *moment)
 gboolean
 fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
 {
-  gint64 waited_ns = fi_clock_since (moment->clock, self->looked_ns);
-
-  if (moment->watch->every_frame)
-    return TRUE;
-  if (self->who.status == FI_STATUS_KNOWN)
-    return waited_ns >= (self->altered || self->doubted_ns ? CHECK_SPACING : KNOWN_LOOK_SPACING);
-  if (self->who.evidence.weight > 0)
-    return waited_ns >= EAGER_LOOK_SPACING;
+  const FiIdentification *who = &self->who;
+  /* A blurred face can sharpen without its patch altering, and costs little until it does. */
+  gboolean flawed = who->latest && who->latest->quality.flaw != FI_FLAW_NONE;
+  gint64 spacing_ns =
+      self->altered || flawed || who->doubted_ns != 0 ? CLOSE_LOOK_SPACING : USUAL_LOOK_SPACING;
 
   /* A newcomer is looked at often, and then less and less. */
-  gint64 spacing_ns = MAX (self->looked_ns - self->born_ns, EAGER_LOOK_SPACING) * 3 / 2;
-  return waited_ns >=
-      MIN (spacing_ns, self->altered ? ALTERED_LOOK_SPACING : NAMELESS_LOOK_SPACING);
+  if (who->status != FI_STATUS_KNOWN)
+    spacing_ns = who->evidence.weight > 0
+        ? EAGER_LOOK_SPACING
+        : CLAMP ((self->looked_ns - self->born_ns) * 3 / 2, EAGER_LOOK_SPACING, spacing_ns);
+  return moment->watch->every_frame ||
+      fi_clock_since (moment->clock, self->looked_ns) >= spacing_ns;
 }
 
 void
@@ -156,27 +153,13 @@ fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout
     fi_closeup_look (self->closeup, lookout);
 }
 
-/* A face can turn into another without a break, as in a dissolve or when someone steps in front. */
-static gboolean
-is_borne_out (FiTrack *self, const FiMoment *moment)
-{
-  FiLikeness likeness =
-      fi_identification_compare (&self->who, self->closeup, &moment->watch->lookout);
-
-  if (likeness == FI_LIKENESS_SAME || self->closeup->quality.flaw != FI_FLAW_NONE)
-    self->doubted_ns = 0;
-  else if (self->doubted_ns == 0)
-    self->doubted_ns = moment->clock->now_ns;
-  return likeness != FI_LIKENESS_OTHER &&
-      (self->doubted_ns == 0 || fi_clock_since (moment->clock, self->doubted_ns) < MAX_DOUBT);
-}
-
 gboolean
 fi_track_check (FiTrack *self, const FiMoment *moment)
 {
   if (!self->closeup)
     return TRUE;
-  if (self->who.status != FI_STATUS_KNOWN || is_borne_out (self, moment)) {
+  if (fi_identification_confirm (
+          &self->who, self->closeup, &moment->watch->lookout, moment->clock->now_ns)) {
     fi_track_look (self, moment, self->closeup);
     return TRUE;
   }

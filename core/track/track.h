@@ -36,8 +36,7 @@ typedef struct {
 
   FiPatch looked_patch;
   gint64 born_ns, looked_ns;
-  gboolean altered;  /* It no longer looks as it did at the last look. */
-  gint64 doubted_ns; /* Since when looks have failed to bear it out; or 0. */
+  gboolean altered;  /* It is as unlike its last look as another face would be. */
   guint n_misses;    /* Analysed frames since it was last seen. */
   gint64 held_ns;    /* Since when a stray that may be this face has been held back; or 0. */
   gboolean replaced; /* Someone else has its place, and it is to end. */

@@ -7,9 +7,8 @@
 #define POLL_US (G_USEC_PER_SEC / 4)
 #define SLOWEST_POLL_US G_USEC_PER_SEC
 #define POLL_DUTY \
-  100                 /* A large folder is polled less often, to spend about 1% of a core on it. \
-                       */
-#define MAX_THREADS 4 /* Each thread's networks stay in memory for the life of the pipeline. */
+  100 /* A large folder is polled less often, to spend about 1% of a core on it. \
+       */
 #define MAX_WARNINGS 10000
 
 typedef struct {
@@ -85,7 +84,7 @@ describe_emptiness (const Watcher *self, const FiSnapshot *snapshot)
 static FiSnapshot *
 load (Watcher *self, gboolean *failed, GError **fault)
 {
-  FiSnapshotParams params = { self->matcher, self->snapshot, MAX_THREADS, self->abandoned };
+  FiSnapshotParams params = { self->matcher, self->snapshot, TRUE, self->abandoned };
   g_autoptr (FiGallery) gallery =
       fi_gallery_open (self->path, FI_OPEN_READ, self->model_dir, fault);
   g_autoptr (FiSnapshot) loaded = gallery ? fi_snapshot_load (gallery, &params, fault) : NULL;

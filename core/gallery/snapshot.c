@@ -5,6 +5,8 @@
 
 /* Templates are cached this many at a time, so that an interrupted load is not wasted. */
 #define CACHE_BATCH 256
+#define FRUGAL_PHOTOS_PER_THREAD 128
+#define FRUGAL_THREADS 4
 
 typedef struct {
   FiGallery *gallery;
@@ -168,7 +170,9 @@ fill_slots (Load *load, GError **error)
   if (load->missing->len > 0 && !fi_gallery_get_engine (load->gallery, error))
     return FALSE;
   if (fi_jobs_run (&(FiJobs){ .n_jobs = load->missing->len,
-          .n_threads = load->params->n_threads,
+          .n_threads = load->params->frugal
+              ? MIN (1 + load->missing->len / FRUGAL_PHOTOS_PER_THREAD, FRUGAL_THREADS)
+              : 0,
           .work = compute,
           .deliver = collect,
           .data = load }))

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   const gchar *matcher;      /* NULL for the default. */
   const FiSnapshot *earlier; /* Of the same matcher, or NULL. What it has is not computed again. */
-  guint n_threads;           /* At most; 0 is one a core. */
+  gboolean frugal; /* Use few threads, since the networks of each stay in memory afterwards. */
   GCancellable *cancellable; /* May be NULL. */
 } FiSnapshotParams;
 

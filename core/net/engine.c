@@ -10,7 +10,7 @@
 /* The detector is built anew for each input size, at about 150 bytes a pixel plus its weights. Idle
  * ones are kept up to a budget, counted in pixels, that grows with the threads seen using them. */
 #define WEIGHTS_COST_PIXELS 16000
-#define BASE_BUDGET_PIXELS 150000
+#define BASE_BUDGET_PIXELS 300000
 #define THREAD_BUDGET_PIXELS 180000
 
 /* A runtime takes tens of megabytes, and most cameras need one for a small part of the time. So a
@@ -41,6 +41,7 @@ struct _FiRun {
   Pool *pool;
   FiNet net;
   gint width, height;
+  const FiEngine *user; /* The latest. */
   FiRuntime *runtime;
   gint built; /* Atomic. */
 };
@@ -98,12 +99,51 @@ fi_engine_new (const gchar *model_dir, guint n_threads, GError **error)
   return self;
 }
 
+/* Returns how many of @runs are like @wanted, and sets @first to the first of them. */
+static guint
+find_runs (const GQueue *runs, const FiRun *wanted, FiRun **first)
+{
+  guint n_found = 0;
+
+  for (GList *link = runs->tail; link; link = link->prev) {
+    FiRun *run = link->data;
+
+    if (run->net == wanted->net && run->width == wanted->width && run->height == wanted->height) {
+      *first = run;
+      n_found++;
+    }
+  }
+  return n_found;
+}
+
+/* Frees what only @self is likely to have needed: its sizes of detector, and second runtimes. */
+static void
+drop_leftovers (const FiEngine *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->pool->lock);
+  GQueue *idle = &self->pool->idle;
+
+  for (GList *link = idle->head, *next; link; link = next) {
+    FiRun *run = link->data, *first;
+
+    next = link->next;
+    if (run->user != self)
+      continue;
+    run->user = NULL;
+    if (run->net == FI_NET_DETECTOR || find_runs (idle, run, &first) > 1) {
+      g_queue_delete_link (idle, link);
+      run_free (run);
+    }
+  }
+}
+
 void
 fi_engine_free (FiEngine *self)
 {
   Pool *pool = self->pool;
 
   fi_crew_free (self->crew);
+  drop_leftovers (self);
   g_free (self);
 
   G_LOCK (pools);
@@ -129,23 +169,6 @@ FiCrew *
 fi_engine_get_crew (const FiEngine *self)
 {
   return self->crew;
-}
-
-/* Returns how many of @runs are like @wanted, and sets @first to the first of them. */
-static guint
-find_runs (const GQueue *runs, const FiRun *wanted, FiRun **first)
-{
-  guint n_found = 0;
-
-  for (GList *link = runs->tail; link; link = link->prev) {
-    FiRun *run = link->data;
-
-    if (run->net == wanted->net && run->width == wanted->width && run->height == wanted->height) {
-      *first = run;
-      n_found++;
-    }
-  }
-  return n_found;
 }
 
 /* Waits for a run like @wanted to be released, unless it is better to build another. */
@@ -213,6 +236,7 @@ fi_engine_borrow (FiEngine *self, FiNet net, gint width, gint height, GError **e
   FiRun wanted = { .pool = self->pool, .net = net, .width = width, .height = height };
   g_autoptr (FiRun) run = lend (self->pool, &wanted);
 
+  run->user = self;
   if (!run->runtime)
     build (run, error);
   return run->runtime ? g_steal_pointer (&run) : NULL;

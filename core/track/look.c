@@ -193,10 +193,12 @@ fi_closeup_forget_look (FiCloseup *self)
   g_clear_pointer (&self->look, fi_look_unref);
 }
 
+/* Always the default one: the others cannot follow a face through hands and turns. */
 static FiMatcher *
 get_matcher (FiLookout *lookout)
 {
-  if (lookout->snapshot)
+  if (lookout->snapshot &&
+      g_str_equal (lookout->snapshot->matcher->klass->name, FI_DEFAULT_MATCHER))
     return lookout->snapshot->matcher;
   if (!lookout->spare)
     lookout->spare = fi_matcher_open (NULL, NULL, fi_lookout_error (lookout));

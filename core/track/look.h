@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct {
   FiEngine *engine;
   FiSnapshot *snapshot; /* NULL without a gallery. */
-  FiMatcher *spare;     /* Tells faces apart without a gallery; opened when first needed. */
+  FiMatcher *spare;     /* The default, if the gallery has none or another; opened at need. */
   gdouble false_alarm_rate;
   guint top;
   /* The first failure of a network. The work goes on as if nothing had been seen, and whoever

@@ -50,6 +50,19 @@ subdir('core')
 subdir('gst/faceident')
 subdir('gst/tool')
 
+install_man('docs/faceident.1')
+install_data('COPYING', 'models/NOTICE', 'models/Apache-2.0.txt',
+  install_dir: get_option('datadir') / 'licenses/faceident')
+
+# GStreamer does not look under the default prefix, so a link leads it there.
+system_plugin_dir = gst_dep.get_variable('pluginsdir')
+if get_option('prefix') == '/usr/local' and not system_plugin_dir.startswith('/usr/local/')
+  install_symlink('libgstfaceident.so',
+    install_dir: system_plugin_dir,
+    pointing_to: get_option('prefix') / get_option('libdir') / 'gstreamer-1.0/libgstfaceident.so')
+endif
+meson.add_install_script('sh', '-c', '[ -n "$DESTDIR" ] || [ ! -w /etc ] || /sbin/ldconfig')
+
 meson.add_devenv({'FACEIDENT_MODEL_DIR': model_build_dir})
 devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'gst/faceident')

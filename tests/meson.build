@@ -29,6 +29,7 @@ foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'gallery', 'track', 
 endforeach
 subdir('elements')
 subdir('tool')
+subdir('examples')
 
 foreach name, suite : suites
   test(name,

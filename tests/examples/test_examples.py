@@ -1,0 +1,204 @@
+"""Runs each example, with stand-ins for cameras and the screen."""
+
+import contextlib
+import json
+import os
+import re
+import select
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+import support
+import videos
+from videos import Gst, NAME, PORTRAIT
+
+EXAMPLES = support.SOURCES / "examples"
+UNIT = EXAMPLES / "systemd" / "faceident@.service"
+WEBCAM = f"{PORTRAIT} ! imagefreeze num-buffers=15"
+SCREEN = "faceidentlog mode=frames location=shown.jsonl ! fakesink"
+PATIENCE_S = 120
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def rtsp_uri(port):
+    return f"rtsp://127.0.0.1:{port}/stream"
+
+
+class TestCase(videos.TestCase):
+    def talk_to(self, *words, **options):
+        return self.start(*words, stdout=subprocess.PIPE, bufsize=0, **options)
+
+    def read_until(self, stream, text):
+        """Returns the next line that has the text."""
+        deadline = time.monotonic() + PATIENCE_S
+        while select.select([stream], [], [], max(deadline - time.monotonic(), 0))[0]:
+            line = stream.readline().decode()
+            self.assertTrue(line, f"the output ended without {text}")
+            if text in line:
+                return line
+        self.fail(f"waited in vain for {text}")
+
+    def next_event(self, process, kind):
+        return json.loads(self.read_until(process.stdout, f'"event":"{kind}"'))
+
+    def start_camera(self, port=0):
+        camera = self.talk_to(sys.executable, Path(__file__).with_name("camera.py"), port)
+        camera.port = int(self.read_until(camera.stdout, "\n"))
+        camera.uri = rtsp_uri(camera.port)
+        return camera
+
+
+class LaunchLines(TestCase):
+    def run_script(self, name, *words):
+        script = (EXAMPLES / name).read_text().replace("v4l2src", WEBCAM)
+        return self.run_program("sh", "-c", script.replace("autovideosink", SCREEN), name, *words)
+
+    def names_shown(self):
+        frames = support.json_lines((self.scratch / "shown.jsonl").read_text(encoding="utf-8"))
+        return [face["name"] for face in frames[-1]["faces"]]
+
+    def test_file(self):
+        self.launch(f"{WEBCAM} ! jpegenc ! matroskamux ! filesink location=clip")
+        (self.scratch / "clip").rename(self.scratch / "my clip.mkv")
+        events = support.json_lines(self.run_script("file.sh", "people", "my clip.mkv").stdout)
+        self.assertEqual([event["event"] for event in events], ["appeared", "identified", "left"])
+        self.assertEqual(self.names_shown(), [NAME])
+
+    def test_webcam(self):
+        self.run_script("webcam.sh", "people")
+        self.assertEqual(self.names_shown(), [NAME])
+
+    def test_rtsp(self):
+        viewer = self.talk_to(EXAMPLES / "rtsp.sh", "people", self.start_camera().uri)
+        self.assertEqual(self.next_event(viewer, "identified")["face"]["name"], NAME)
+        viewer.send_signal(signal.SIGINT)
+        self.next_event(viewer, "left")
+        viewer.wait(PATIENCE_S)
+        self.assertEqual(len(list(self.scratch.glob("seen/*.jpg"))), 1)
+
+    def test_redaction_hides_strangers_only(self):
+        def contrast_of_face(gallery):
+            self.run_script("redact.sh", gallery, "out.mkv")
+            *_, last = videos.frames(self.scratch / "out.mkv",
+                                     "videoconvert ! video/x-raw,format=GRAY8")
+            row_of_eyes = last.get_buffer().extract_dup(62 * 160 + 60, 45)
+            return max(row_of_eyes) - min(row_of_eyes)
+
+        (self.scratch / "nobody").mkdir()
+        self.assertGreater(contrast_of_face("people"), 50)
+        self.assertLess(contrast_of_face("nobody"), 5)
+
+
+class Applications(TestCase):
+    def check_greeter(self, program):
+        greeter = self.talk_to(program, "new people.db", self.start_camera().uri,
+                               stdin=subprocess.PIPE)
+        self.assertRegex(self.read_until(greeter.stdout, "In view: un"), "unknown|uncertain")
+        greeter.stdin.write(f"{NAME}\n".encode())
+        self.read_until(greeter.stdout, f"In view: {NAME}\n")
+        greeter.stdin.close()
+        greeter.stdin = None
+        self.assertEqual(greeter.wait(PATIENCE_S), 0)
+
+    def test_greeter_in_c_enrols_while_playing(self):
+        self.check_greeter(Path(os.environ["FACEIDENT_BUILD_DIR"]) / "examples" / "greeter")
+
+    def test_greeter_in_python_enrols_while_playing(self):
+        self.check_greeter(EXAMPLES / "greeter.py")
+
+    def test_cameras_share_a_process_and_a_late_one_joins(self):
+        late_port = free_port()
+        watcher = self.talk_to(EXAMPLES / "cameras.py", "people", f"door={self.start_camera().uri}",
+                               f"back yard={rtsp_uri(late_port)}", stderr=subprocess.PIPE)
+        self.read_until(watcher.stderr, "back yard: ")
+        self.start_camera(late_port)
+        events = [self.next_event(watcher, "identified") for _ in range(2)]
+        self.assertEqual({event["source"]: event["face"]["name"] for event in events},
+                         {"door": NAME, "back yard": NAME})
+        watcher.terminate()
+        self.next_event(watcher, "left")
+        self.assertEqual(watcher.wait(PATIENCE_S), 0)
+
+
+def unit_values(key):
+    return re.findall(rf"^{key}=(.*)", UNIT.read_text().replace("\\\n", " "), re.M)
+
+
+def unit_command(**settings):
+    """The command line of faceident@door, expanded as systemd does it."""
+    variables = dict(value.split("=", 1) for value in unit_values("Environment")) | settings
+    words = []
+    for word in unit_values("ExecStart")[0].replace("%i", "door").split():
+        if re.fullmatch(r"\$\w+", word):
+            words += shlex.split(variables.get(word[1:], ""))
+        else:
+            words.append(re.sub(r"\$\{(\w+)\}", lambda match: variables[match[1]], word))
+    return words
+
+
+class Service(TestCase):
+    def skip(self, reason):
+        print(f"SKIP {self._testMethodName}: {reason}")
+        self.skipTest(reason)
+
+    def start_broker(self, port):
+        """Returns a subscriber to all that is published."""
+        (self.scratch / "broker.conf").write_text(
+            f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+        broker = self.talk_to(shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin"),
+                              "-c", "broker.conf", stderr=subprocess.STDOUT)
+        self.read_until(broker.stdout, " running")
+        subscriber = self.talk_to("stdbuf", "-oL", "mosquitto_sub", "-d", "-h", "127.0.0.1",
+                                  "-p", port, "-t", "faceident/door/#")
+        self.read_until(subscriber.stdout, "Subscribed")
+        return subscriber
+
+    def test_systemd_accepts_the_unit(self):
+        if not shutil.which("systemd-analyze"):
+            self.skip("there is no systemd-analyze")
+        instance = shutil.copy(UNIT, self.scratch / "faceident@door.service")
+        self.assertNotIn("faceident", self.run_program("systemd-analyze", "verify", instance).stderr)
+
+    def test_command_ends_when_the_camera_is_away_and_publishes_when_it_is_back(self):
+        if not Gst.ElementFactory.find("faceidentmqtt"):
+            self.skip("faceidentmqtt was not built")
+        self.assertEqual(unit_values("Restart") + unit_values("StartLimitIntervalSec"),
+                         ["always", "0"])
+        broker_port = free_port()
+        subscriber = self.start_broker(broker_port)
+        port = free_port()
+        command = unit_command(CAMERA=rtsp_uri(port), GALLERY="people", SILENCE_MS="10000",
+                               BROKER=f"mqtt://127.0.0.1:{broker_port}")
+
+        @contextlib.contextmanager
+        def visit():
+            """Within it the service is naming a face, and after it the service must have ended."""
+            service = self.start(*command, stdout=subprocess.DEVNULL)
+            self.assertEqual(self.next_event(subscriber, "identified")["face"]["name"], NAME)
+            yield service
+            self.next_event(subscriber, "left")
+            self.read_until(subscriber.stdout, "offline")
+            service.wait(PATIENCE_S)
+
+        self.assertNotEqual(self.start(*command).wait(PATIENCE_S), 0)
+        camera = self.start_camera(port)
+        with visit():
+            camera.send_signal(signal.SIGSTOP)  # As when its cable is pulled.
+        camera.send_signal(signal.SIGCONT)
+        with visit() as service:
+            service.send_signal(signal.Signals[unit_values("KillSignal")[0]])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,60 @@
+"""What `meson install` leaves, and whether the man page and the package keep up."""
+
+import os
+import re
+import shlex
+import unittest
+
+import support
+
+
+def source(relative):
+    return (support.SOURCES / relative).read_text(encoding="utf-8")
+
+
+class Installing(support.TestCase):
+    def test_installed_files_work_without_the_build_folder(self):
+        self.run_program("meson", "install", "-C", os.environ["FACEIDENT_BUILD_DIR"],
+                         "--no-rebuild", "--destdir", self.scratch)
+
+        def find(pattern):
+            found, = (path for path in self.scratch.rglob(pattern) if not path.is_symlink())
+            return found
+
+        for pattern in "man1/faceident.1", "licenses/faceident/NOTICE":
+            find(pattern)
+        env = {"PATH": os.defpath, "GST_REGISTRY": os.environ["GST_REGISTRY"] + ".installed",
+               "FACEIDENT_MODEL_DIR": find("face_landmark.tflite").parent}
+        (self.scratch / "people").mkdir()
+        (self.scratch / "people" / "Grace.jpg").symlink_to(support.HOPPER)
+
+        self.assertIn("Grace", self.run_program(
+            find("bin/faceident"), "identify", "people", support.HOPPER, env=env).stdout)
+        self.assertIn('"name":"Grace"', self.run_program(
+            "gst-launch-1.0", "-q", f"--gst-plugin-path={find('libgstfaceident.so').parent}", *(
+                f"filesrc location={support.HOPPER} ! jpegdec ! faceident gallery=people ! "
+                "faceidentlog mode=frames ! fakesink").split(), env=env).stdout)
+
+        flags = self.run_program(
+            "pkg-config", "--cflags", "--libs", find("faceident.pc"), "gstreamer-video-1.0",
+            f"--define-variable=prefix={find('bin/faceident').parents[1]}").stdout
+        system_flags = self.run_program("pkg-config", "--cflags", "gstreamer-video-1.0").stdout
+        self.run_program("cc", support.SOURCES / "examples" / "greeter.c",
+                         *shlex.split(flags), *shlex.split(system_flags))
+
+    def test_man_page_gives_every_command_and_only_real_options(self):
+        page = source("docs/faceident.1").replace("\\-", "-")
+        synopses = dict(re.findall(r"^\\fB(\w+)\\fR (.*)", page, re.M))
+        self.assertCountEqual(synopses,
+                              re.findall(r"^  (\w+) ", self.faceident("--help").stdout, re.M))
+        for command, synopsis in synopses.items():
+            real = re.findall(r"--[a-z-]+", self.faceident(command, "--help").stdout)
+            self.assertLessEqual(set(re.findall(r"--[a-z-]+", synopsis)), set(real), command)
+
+    def test_package_has_the_version_of_the_command(self):
+        version = re.match(r"faceident \((.*?)\)", source("debian/changelog"))[1]
+        self.assertEqual(self.faceident("--version").stdout, f"faceident {version}\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -168,7 +168,8 @@ class Service(TestCase):
         if not shutil.which("systemd-analyze"):
             self.skip("there is no systemd-analyze")
         instance = shutil.copy(UNIT, self.scratch / "faceident@door.service")
-        self.assertNotIn("faceident", self.run_program("systemd-analyze", "verify", instance).stderr)
+        complaints = self.run_program("systemd-analyze", "verify", instance).stderr
+        self.assertNotIn("faceident", complaints)
 
     def test_command_ends_when_the_camera_is_away_and_publishes_when_it_is_back(self):
         if not Gst.ElementFactory.find("faceidentmqtt"):

@@ -1,6 +1,6 @@
-# Each function adds four pairs of taps to a sum. The two samples of a pair lie at the same distance
+# Each function adds three pairs of taps to a sum. The two samples of a pair lie at the same distance
 # before and after the output, so one multiplication serves both. Taps are in units of 2^-16.
-# The 2 added at the end makes up for the four products, which are rounded down.
+# A fourth pair would need r12 on x86-64, which ORC 0.4.33 fails to restore.
 
 .function fi_orc_add_even_taps
 .dest 2 sum gint16
@@ -10,12 +10,10 @@
 .source 2 before1 gint16
 .source 2 after2 gint16
 .source 2 before2 gint16
-.source 2 after3 gint16
-.source 2 before3 gint16
 .param 2 tap0
 .param 2 tap1
 .param 2 tap2
-.param 2 tap3
+.param 2 bias
 .temp 2 total
 .temp 2 term
 
@@ -27,10 +25,7 @@ addw total, total, term
 addw term, after2, before2
 mulhsw term, term, tap2
 addw total, total, term
-addw term, after3, before3
-mulhsw term, term, tap3
-addw total, total, term
-addw total, total, 2
+addw total, total, bias
 addw sum, sum, total
 
 .function fi_orc_add_odd_taps
@@ -41,12 +36,10 @@ addw sum, sum, total
 .source 2 before1 gint16
 .source 2 after2 gint16
 .source 2 before2 gint16
-.source 2 after3 gint16
-.source 2 before3 gint16
 .param 2 tap0
 .param 2 tap1
 .param 2 tap2
-.param 2 tap3
+.param 2 bias
 .temp 2 total
 .temp 2 term
 
@@ -58,8 +51,5 @@ addw total, total, term
 subw term, after2, before2
 mulhsw term, term, tap2
 addw total, total, term
-subw term, after3, before3
-mulhsw term, term, tap3
-addw total, total, term
-addw total, total, 2
+addw total, total, bias
 addw sum, sum, total

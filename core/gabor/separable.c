@@ -45,8 +45,8 @@ fi_phases_deal (
   self->width = height;
   self->step = step;
   self->n_outputs = width / step * height;
-  self->margin = n_pairs;
-  self->phase_rows = (width + 2 * n_pairs) / step;
+  self->margin = n_pairs + n_pairs % 2; /* So that the phases have as many rows each. */
+  self->phase_rows = (width + 2 * self->margin) / step;
 
   for (gint x = 0; x < width; x += BLOCK) {
     gint16 *rows[BLOCK];
@@ -74,13 +74,14 @@ fi_phases_filter (const FiPhases *self, const FiTaps *taps, gint16 *out)
   for (gint first = 0; first < taps->n_pairs; first += FI_TAPS_PAIRS_AT_ONCE) {
     const gint16 *after[FI_TAPS_PAIRS_AT_ONCE], *before[FI_TAPS_PAIRS_AT_ONCE];
     const gint16 *tap = taps->values + first;
+    /* Each product is rounded down, by a half on average. */
+    gint bias = (first + FI_TAPS_PAIRS_AT_ONCE) / 2 - first / 2;
 
     for (gint i = 0; i < FI_TAPS_PAIRS_AT_ONCE; i++) {
       after[i] = self->samples + row_offset (self, centre + first + i);
       before[i] = self->samples + row_offset (self, centre - 1 - first - i);
     }
     (taps->odd ? fi_orc_add_odd_taps : fi_orc_add_even_taps) (out, after[0], before[0], after[1],
-        before[1], after[2], before[2], after[3], before[3], tap[0], tap[1], tap[2], tap[3],
-        n_outputs);
+        before[1], after[2], before[2], tap[0], tap[1], tap[2], bias, n_outputs);
   }
 }

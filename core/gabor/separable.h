@@ -13,8 +13,8 @@ G_BEGIN_DECLS
 #define FI_SEPARABLE_MAX_SAMPLE \
   16000 /* Two must add without overflow, rounding errors and all. \
          */
-#define FI_TAPS_MAX_PAIRS 28
-#define FI_TAPS_PAIRS_AT_ONCE 4
+#define FI_TAPS_MAX_PAIRS 27
+#define FI_TAPS_PAIRS_AT_ONCE 3
 
 /* A filter centred between two samples. Its absolute values add up to 1 at most. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
 
 typedef struct {
   gint width, step, n_outputs, margin, phase_rows;
-  _Alignas(
-      16) gint16 samples[(FI_SEPARABLE_MAX_SIDE + 2 * FI_TAPS_MAX_PAIRS) * FI_SEPARABLE_MAX_SIDE];
+  _Alignas(16)
+      gint16 samples[(FI_SEPARABLE_MAX_SIDE + 2 * (FI_TAPS_MAX_PAIRS + 1)) * FI_SEPARABLE_MAX_SIDE];
 } FiPhases;
 
 /* Takes the columns of @plane as rows, mirrored at both ends for filters of up to @n_pairs. The

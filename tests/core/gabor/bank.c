@@ -96,7 +96,7 @@ GST_START_TEST (test_pass_equals_plain_loop)
   for (gint round = 0; round < 50; round++) {
     gint width = 8 * g_rand_int_range (rand, 3, 13), height = 8 * g_rand_int_range (rand, 1, 13);
     gint step = g_rand_boolean (rand) ? 2 : 4, n_outputs = width / step * height;
-    FiTaps taps = { .odd = g_rand_boolean (rand), .n_pairs = 4 * g_rand_int_range (rand, 1, 7) };
+    FiTaps taps = { .odd = g_rand_boolean (rand), .n_pairs = 3 * g_rand_int_range (rand, 1, 9) };
 
     for (gint i = 0; i < taps.n_pairs; i++)
       taps.values[i] = g_rand_int_range (rand, -32767, 32768) / taps.n_pairs;
@@ -120,6 +120,14 @@ GST_START_TEST (test_pass_equals_plain_loop)
 }
 GST_END_TEST;
 
+/* On x86-64, ORC 0.4.33 lists a push for each of r12 to r15 that it uses, but its machine code
+ * does not bring their values back. */
+static void
+assert_high_registers_are_unused (const gchar *assembly)
+{
+  fail_if (g_regex_match_simple ("%r1[2-5]", assembly, 0, 0));
+}
+
 /* ORC falls back to C without a word. */
 GST_START_TEST (test_every_function_compiles_to_machine_code)
 {
@@ -140,6 +148,7 @@ GST_START_TEST (test_every_function_compiles_to_machine_code)
   for (gint i = 0; i < n_programs; i++) {
     fail_unless (ORC_COMPILE_RESULT_IS_SUCCESSFUL (orc_program_compile (programs[i])),
         "%s does not compile", orc_program_get_name (programs[i]));
+    assert_high_registers_are_unused (orc_program_get_asm_code (programs[i]));
     orc_program_free (programs[i]);
   }
   free (programs);

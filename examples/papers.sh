@@ -51,7 +51,7 @@ union_paper() {
       --occlusion none,sunglasses,scarf,combined,hand
   done
   experiment union-figure-2 "$set" --draws 4 --photos 1 "$@" --occlusion combined,scarf \
-    --matcher=union:M={10,100,1000,5000,10000,50000}
+    --matcher=union:M={10,100,1000,5000,10000,50000,1e8,1e15}
 }
 
 # Liu, Yan, Lu & Ma: everyone enrolled from one photo, and other people trained on.

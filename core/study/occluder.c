@@ -378,9 +378,10 @@ static void
 measure_skin (Canvas *c)
 {
   const FiPicture *picture = c->face->picture;
-  const gdouble share = 1.0 / 255 / G_N_ELEMENTS (bare_skin);
+  const gint n_points = G_N_ELEMENTS (bare_skin);
+  const gdouble share = 1.0 / 255 / n_points;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (bare_skin); i++) {
+  for (gint i = 0; i < n_points; i++) {
     FiPoint point = c->face->points[bare_skin[i]];
     gint x = CLAMP ((gint) point.x, 0, picture->width - 1);
     gint y = CLAMP ((gint) point.y, 0, picture->height - 1);

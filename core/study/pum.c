@@ -7,7 +7,7 @@
 #include "study/baselines.h"
 
 #define N FI_UNION_PARTS
-#define D FI_UNION_PART_VALUES
+#define D 720
 #define LANES 16
 
 #define MAX_COMPONENTS 2
@@ -16,6 +16,8 @@
 /* No variance is less than this share of the same value's variance over the whole gallery. */
 #define VARIANCE_FLOOR 0.5f
 #define LEAST_VARIANCE 1e-5f
+
+G_STATIC_ASSERT (D == FI_UNION_PART_VALUES && D % LANES == 0);
 
 typedef struct {
   gfloat values[D];
@@ -101,7 +103,7 @@ estimate (Gaussian *self, const Vector *xs, const gfloat *shares, guint count, c
     }
   }
   self->mean = mean;
-  self->log_scale = logf (total / count) - log (2 * G_PI) / 2 * FI_GABOR_VALUES / N;
+  self->log_scale = logf (total / count) - D * log (2 * G_PI) / 2;
   for (gint i = 0; i < D; i += LANES) {
     gdouble product = 1;
 
@@ -234,7 +236,7 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
   }
   rank_people (unions, self->n_people, ranks);
   for (guint t = 0; t < templates->n_templates; t++)
-    evidence[t] = unions[templates->people[t] * N + N / 2 - 1] / (FI_GABOR_VALUES / 2.0);
+    evidence[t] = unions[templates->people[t] * N + N / 2 - 1] / (N / 2.0 * D);
 }
 
 static void

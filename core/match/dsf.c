@@ -154,7 +154,7 @@ fi_subspace_scan (
 static const FiDsfFace *
 locate (const FiDsfModel *model, const FiDsfFace *face, gfloat *point)
 {
-  gfloat features[FI_DSF_MAX_REFERENCES];
+  gfloat features[FI_DSF_MAX_REFERENCES] = { 0 };
   guint nearest = 0;
 
   fi_dsf_features (model, face, model->references, model->subspace.n_features, features);

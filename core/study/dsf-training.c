@@ -88,7 +88,7 @@ static gfloat *
 project (const Selection *self, const gfloat *values, const FiSubspace *subspace)
 {
   gfloat *points = g_new (gfloat, (gsize) self->n_rows * subspace->n_dimensions);
-  gfloat features[FI_DSF_MAX_REFERENCES];
+  gfloat features[FI_DSF_MAX_REFERENCES] = { 0 };
 
   for (gsize i = 0; i < self->n_rows; i++) {
     for (guint j = 0; j < self->n_columns; j++)

@@ -18,6 +18,7 @@ import numpy as np
 COVERED_SHARE = 0.9
 UNCHANGED_SHARE = 0.9
 COVER = 0x40
+SMALL_HEIGHT = 400  # dlib enlarges such a picture, to see its faces.
 HAAR = "/usr/share/opencv4/haarcascades/haarcascade_frontalface_default.xml"
 
 
@@ -29,12 +30,14 @@ def find_with_dlib(path):
     import dlib
     detector = dlib.get_frontal_face_detector()
     print(json.dumps([[[box.left(), box.top(), box.width(), box.height()]
-                       for box in detector(frame, 1)] for frame in np.load(path)]))
+                       for box in detector(frame, int(len(frame) < SMALL_HEIGHT))]
+                      for frame in np.load(path)]))
 
 
 def find_faces(frames, scratch):
     """Returns {detector: [[box, ...] for each frame]}."""
     import cv2
+    cv2.setNumThreads(1)
     cascade = cv2.CascadeClassifier(HAAR)
     grey = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
     finds = {"haar": [cascade.detectMultiScale(frame, 1.1, 5) for frame in grey]}

@@ -69,6 +69,7 @@ devenv.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'gst/faceident')
 meson.add_devenv(devenv)
 
 if gst_check_dep.found()
+  subdir('models/trainer')
   subdir('examples')
   subdir('tests')
 endif

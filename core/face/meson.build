@@ -1,1 +1,1 @@
-core_sources += files('crop.c', 'detector.c', 'embedding.c', 'portrait.c', 'quality.c', 'subject.c')
+core_sources += files('crop.c', 'detector.c', 'portrait.c', 'quality.c', 'subject.c')

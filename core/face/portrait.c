@@ -7,6 +7,9 @@
 #define PICTURE_MARGIN 2.0f /* Holds that input at any tilt, but for its corners. */
 #define MAX_FACE_PIXELS (MESH_SIDE / MESH_MARGIN) /* No network or crop would use more. */
 
+/* How far a pupil lies above the line through the corners of the eyes, in eye distances. */
+#define PUPIL_RISE 0.035f
+
 /* Mesh points. */
 enum {
   NOSE_TIP = 1,
@@ -18,22 +21,35 @@ enum {
 
 static const FiLevels levels = { { 0, 0, 0 }, 1 / 255.0f };
 
+static FiPoint
+between (const FiPortrait *self, guint a, guint b)
+{
+  return fi_point_between (self->points[a], self->points[b]);
+}
+
+/* Unlike the lids, the corners of the eyes stay put in a blink. */
+static FiPoint
+find_pupil (const FiPortrait *self, gboolean right)
+{
+  FiPoint eyes[] = { between (self, 33, 133), between (self, 362, 263) };
+
+  return (FiPoint){ eyes[right].x + PUPIL_RISE * (eyes[1].y - eyes[0].y),
+    eyes[right].y - PUPIL_RISE * (eyes[1].x - eyes[0].x) };
+}
+
 FiPoint
 fi_portrait_landmark (const FiPortrait *self, FiLandmark landmark)
 {
-  /* An eye is the mean of its corners and the middles of its lids. */
-  static const guint around[][4] = {
-    [FI_LANDMARK_LEFT_EYE] = { 33, 133, 159, 145 },
-    [FI_LANDMARK_RIGHT_EYE] = { 362, 263, 386, 374 },
-    [FI_LANDMARK_NOSE_TIP] = { NOSE_TIP, NOSE_TIP, NOSE_TIP, NOSE_TIP },
-    [FI_LANDMARK_MOUTH] = { 13, 14, 13, 14 },
-    [FI_LANDMARK_CHIN] = { CHIN, CHIN, CHIN, CHIN },
-  };
-  const FiPoint *points = self->points;
-  const guint *four = around[landmark];
-
-  return fi_point_between (fi_point_between (points[four[0]], points[four[1]]),
-      fi_point_between (points[four[2]], points[four[3]]));
+  switch (landmark) {
+    case FI_LANDMARK_NOSE_TIP:
+      return self->points[NOSE_TIP];
+    case FI_LANDMARK_MOUTH:
+      return between (self, 13, 14);
+    case FI_LANDMARK_CHIN:
+      return self->points[CHIN];
+    default:
+      return find_pupil (self, landmark == FI_LANDMARK_RIGHT_EYE);
+  }
 }
 
 /* Through depth too, so that it changes little as the head turns. */
@@ -44,14 +60,29 @@ span (const FiPortrait *self, guint a, guint b)
       fi_point_distance (self->points[a], self->points[b]), self->depths[a] - self->depths[b]);
 }
 
+/* The angle by which the line between two mesh points leaves the picture's plane. */
+static gfloat
+tilt (const FiPortrait *self, guint a, guint b)
+{
+  return atan2f (
+      self->depths[b] - self->depths[a], fi_point_distance (self->points[a], self->points[b]));
+}
+
+void
+fi_portrait_pose (const FiPortrait *self, gfloat *yaw, gfloat *pitch)
+{
+  *yaw = tilt (self, LEFT_CHEEK, RIGHT_CHEEK);
+  *pitch = tilt (self, BROW_TOP, CHIN);
+}
+
 /* As fi_portrait_locate(), in the portrait's own picture. */
 static FiDetection
 locate (const FiPortrait *self)
 {
   FiPoint left = fi_portrait_landmark (self, FI_LANDMARK_LEFT_EYE);
   FiPoint right = fi_portrait_landmark (self, FI_LANDMARK_RIGHT_EYE);
-  FiPoint cheeks = fi_point_between (self->points[LEFT_CHEEK], self->points[RIGHT_CHEEK]);
-  FiPoint axis = fi_point_between (self->points[BROW_TOP], self->points[CHIN]);
+  FiPoint cheeks = between (self, LEFT_CHEEK, RIGHT_CHEEK);
+  FiPoint axis = between (self, BROW_TOP, CHIN);
   FiPoint nose = self->points[NOSE_TIP];
   /* The weights are a least-squares fit to the detector's boxes. */
   FiPoint centre = { 0.49f * axis.x + 0.35f * cheeks.x + 0.16f * nose.x,

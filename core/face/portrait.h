@@ -40,6 +40,9 @@ typedef enum {
 /* In pixels of the portrait's picture. */
 FiPoint fi_portrait_landmark (const FiPortrait *self, FiLandmark landmark);
 
+/* In radians; 0 is facing the camera. */
+void fi_portrait_pose (const FiPortrait *self, gfloat *yaw, gfloat *pitch);
+
 /* Where the mesh puts the face in the view, framed as the detector would frame it, with the mesh's
  * presence for a confidence. Following a face from frame to frame can start from this. */
 FiDetection fi_portrait_locate (const FiPortrait *self);

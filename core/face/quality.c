@@ -2,33 +2,65 @@
 
 #include <math.h>
 
-#define MIN_FACE_PIXELS 32
+#include "face/crop.h"
+
+/* Backs of heads, hands and furniture seldom pass this; of real masks, about one in fifty fails. */
 #define MIN_PRESENCE 0.03f
+#define MIN_FACE_PIXELS 30
+#define AMPLE_FACE_PIXELS 100
 #define MAX_YAW 1.05f
 #define MAX_PITCH 0.8f
+#define MIN_SHARPNESS 0.55f /* As in a face of 14 pixels, enlarged. */
+#define AMPLE_SHARPNESS 0.8f
 
-/* The angle by which the line between two mesh points leaves the picture's plane. */
+/* The eyes and the nose, about as large as in a face of 48 pixels. */
+#define CROP_SIDE 32
+static const FiFraming framing = { CROP_SIDE, CROP_SIDE, 20, 11 };
+
 static gfloat
-tilt (const FiPortrait *portrait, guint a, guint b)
+square (gfloat x)
 {
-  return atan2f (portrait->depths[b] - portrait->depths[a],
-      fi_point_distance (portrait->points[a], portrait->points[b]));
+  return x * x;
+}
+
+/* Curvature over slope, which contrast does not change and blur lowers. */
+static gfloat
+measure_sharpness (const FiPortrait *portrait)
+{
+  guint8 grey[CROP_SIDE][CROP_SIDE];
+  gfloat curvatures[2] = { 0 }, slopes[2] = { 1, 1 };
+
+  fi_crop_grey (portrait, &framing, (guint8 *) grey);
+  for (gint y = 1; y < CROP_SIDE - 1; y++) {
+    for (gint x = 1; x < CROP_SIDE - 1; x++) {
+      curvatures[0] += square (grey[y][x - 1] - 2 * grey[y][x] + grey[y][x + 1]);
+      curvatures[1] += square (grey[y - 1][x] - 2 * grey[y][x] + grey[y + 1][x]);
+      slopes[0] += square ((grey[y][x + 1] - grey[y][x - 1]) / 2.0f);
+      slopes[1] += square ((grey[y + 1][x] - grey[y - 1][x]) / 2.0f);
+    }
+  }
+  /* Movement blurs one direction only. */
+  return sqrtf (MIN (curvatures[0] / slopes[0], curvatures[1] / slopes[1]));
 }
 
 FiQuality
 fi_quality_assess (const FiPortrait *portrait)
 {
-  gfloat size = fi_portrait_locate (portrait).rect.w;
-  FiQuality quality = { .yaw = tilt (portrait, 234, 454), .pitch = tilt (portrait, 10, 152) };
+  gfloat size = fi_portrait_locate (portrait).rect.w, sharpness = measure_sharpness (portrait);
+  FiQuality quality = { 0 };
 
+  fi_portrait_pose (portrait, &quality.yaw, &quality.pitch);
   if (portrait->presence < MIN_PRESENCE)
     quality.flaw = FI_FLAW_NO_FACE;
   else if (size < MIN_FACE_PIXELS)
     quality.flaw = FI_FLAW_SMALL;
   else if (fabsf (quality.yaw) > MAX_YAW || fabsf (quality.pitch) > MAX_PITCH)
     quality.flaw = FI_FLAW_TURNED;
+  else if (sharpness < MIN_SHARPNESS)
+    quality.flaw = FI_FLAW_BLURRED;
 
-  quality.merit = MIN (size / 100, 1) * cosf (quality.yaw) * cosf (quality.pitch);
+  quality.merit = MIN (size / AMPLE_FACE_PIXELS, 1) * MIN (sharpness / AMPLE_SHARPNESS, 1) *
+      cosf (quality.yaw) * cosf (quality.pitch);
   return quality;
 }
 

@@ -118,31 +118,55 @@ void
 fi_picture_warp_grey (
     const FiPicture *self, const FiAffine *to_picture, gint width, gint height, guint8 *grey)
 {
-  g_autofree FiPoint *row = g_new (FiPoint, width);
-
-  for (gint y = 0; y < height; y++) {
-    for (gint x = 0; x < width; x++)
-      row[x] = fi_affine_apply (to_picture, (FiPoint){ x + 0.5f, y + 0.5f });
-    fi_picture_sample_grey (self, row, width, fi_affine_scale (to_picture), grey + y * width);
-  }
-}
-
-void
-fi_picture_sample_grey (
-    const FiPicture *self, const FiPoint *points, gsize n_points, gfloat footprint, guint8 *grey)
-{
   /* A bilinear tap averages over about one and a half pixels already. */
+  gfloat footprint = fi_affine_scale (to_picture);
   gint taps = footprint > 1.5f ? (gint) MIN (ceilf (footprint / 1.5f), 8) : 1;
   gfloat step = footprint / taps, first = -step * (taps - 1) / 2, share = 1.0f / (taps * taps);
 
-  for (gsize i = 0; i < n_points; i++) {
-    Colour sum = { 0 };
+  for (gint y = 0; y < height; y++) {
+    for (gint x = 0; x < width; x++) {
+      FiPoint centre = fi_affine_apply (to_picture, (FiPoint){ x + 0.5f, y + 0.5f });
+      Colour sum = { 0 };
 
-    for (gint v = 0; v < taps; v++) {
-      for (gint u = 0; u < taps; u++)
-        sum += sample (
-            self, (FiPoint){ points[i].x + first + u * step, points[i].y + first + v * step });
+      for (gint v = 0; v < taps; v++) {
+        for (gint u = 0; u < taps; u++)
+          sum +=
+              sample (self, (FiPoint){ centre.x + first + u * step, centre.y + first + v * step });
+      }
+      *grey++ = (0.299f * sum[RED] + 0.587f * sum[GREEN] + 0.114f * sum[BLUE]) * share + 0.5f;
     }
-    grey[i] = (0.299f * sum[RED] + 0.587f * sum[GREEN] + 0.114f * sum[BLUE]) * share + 0.5f;
   }
+}
+
+static inline FiPoint
+along (FiPoint from, FiPoint to, gfloat share)
+{
+  return (FiPoint){ from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share };
+}
+
+FiPicture *
+fi_picture_warp_mesh (
+    const FiPicture *self, const FiPoint *nodes, gint columns, gint rows, gint cell_pixels)
+{
+  FiPicture *warped = fi_picture_new (columns * cell_pixels, rows * cell_pixels);
+  guint8 *pixel = warped->pixels;
+  gfloat step = 1.0f / cell_pixels;
+
+  for (gint y = 0; y < rows * cell_pixels; y++) {
+    const FiPoint *above = nodes + y / cell_pixels * (columns + 1), *below = above + columns + 1;
+    gfloat down = (y % cell_pixels + 0.5f) * step;
+
+    for (gint column = 0; column < columns; column++) {
+      FiPoint left = along (above[column], below[column], down);
+      FiPoint right = along (above[column + 1], below[column + 1], down);
+
+      for (gint x = 0; x < cell_pixels; x++, pixel += 4) {
+        Colour colour = sample (self, along (left, right, (x + 0.5f) * step)) + 0.5f;
+
+        for (gint channel = 0; channel < 4; channel++)
+          pixel[channel] = colour[channel];
+      }
+    }
+  }
+  return warped;
 }

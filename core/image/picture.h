@@ -40,8 +40,9 @@ void fi_picture_warp_floats (const FiPicture *self, const FiAffine *to_picture,
 void fi_picture_warp_grey (
     const FiPicture *self, const FiAffine *to_picture, gint width, gint height, guint8 *grey);
 
-/* The grey of @self at each of @points, averaged over a square @footprint pixels wide. */
-void fi_picture_sample_grey (
-    const FiPicture *self, const FiPoint *points, gsize n_points, gfloat footprint, guint8 *grey);
+/* Returns a picture whose every pixel is taken from a point of @self. @nodes gives those points at
+ * the corners of @columns x @rows square cells of @cell_pixels, row by row. */
+FiPicture *fi_picture_warp_mesh (
+    const FiPicture *self, const FiPoint *nodes, gint columns, gint rows, gint cell_pixels);
 
 G_END_DECLS

@@ -2,7 +2,11 @@
 
 #include <math.h>
 
-#define MIN_VISIBLE 0.15
+/* The share of a face that must count before anyone is named, and before everyone is ruled out. */
+#define VISIBLE_TO_NAME 0.1
+#define VISIBLE_TO_RULE_OUT 0.35
+
+/* Two people who would both be named tie unless their scores are this far apart. */
 #define TIE_MARGIN 0.5
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
@@ -79,7 +83,9 @@ fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_a
   if (match->n_ranked == 0)
     return FI_STATUS_UNKNOWN;
   if (match->ranked[0].score < needed)
-    return match->visible < MIN_VISIBLE ? FI_STATUS_UNCERTAIN : FI_STATUS_UNKNOWN;
+    return match->visible < VISIBLE_TO_RULE_OUT ? FI_STATUS_UNCERTAIN : FI_STATUS_UNKNOWN;
+  if (match->visible < VISIBLE_TO_NAME)
+    return FI_STATUS_UNCERTAIN;
   if (match->n_ranked > 1 && match->ranked[1].score >= needed &&
       match->ranked[0].score - match->ranked[1].score < TIE_MARGIN)
     return FI_STATUS_UNCERTAIN;

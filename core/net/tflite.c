@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "net/flatbuffer.h"
+#include "net/half.h"
 
 /* Field numbers and codes from TensorFlow Lite's schema.fbs. */
 enum {
@@ -100,17 +101,6 @@ dimension (Reader *self, FiFlatTable tensor, guint axis)
       &self->flat, fi_flat_vector (&self->flat, tensor, TENSOR_SHAPE, 4), axis);
 }
 
-static gfloat
-half_to_float (guint16 half)
-{
-  /* Placed in a float's bits, the exponent is too small by the difference of the two biases. */
-  guint32 bits = (guint32) (half & 0x8000) << 16 | (guint32) (half & 0x7fff) << 13;
-  gfloat value;
-
-  memcpy (&value, &bits, sizeof value);
-  return value * 0x1p112f;
-}
-
 /* Each constant is read once, so that a small file cannot ask for much memory. */
 static GArray *
 take_weights (Reader *self, FiFlatVector inputs, guint index)
@@ -130,7 +120,7 @@ take_weights (Reader *self, FiFlatVector inputs, guint index)
   GArray *weights = fi_floats_new (bytes.length / 2);
 
   for (guint i = 0; i < weights->len; i++)
-    g_array_index (weights, gfloat, i) = half_to_float (data[2 * i] | data[2 * i + 1] << 8);
+    g_array_index (weights, gfloat, i) = fi_half_read (data + 2 * i);
   return weights;
 }
 

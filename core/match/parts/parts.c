@@ -1,66 +1,192 @@
-/* The recognition network's embedding alone, with a rough calibration, until the parts join it. */
-#include <math.h>
+/* The matchers `parts` and `fused`: the second is the first with the network's channels added. */
+#include "match/parts/parts.h"
 
-#include "face/embedding.h"
-#include "match/matcher.h"
+#include "match/parts/scan.h"
 
-extern const FiMatcherClass fi_fused_class;
+/* Raise this when templates change for any reason but the model. */
+#define RECIPE_VERSION 1
+
+typedef struct {
+  FiMatcher matcher;
+  const FiPartsModel *model;
+  FiPartsModel *own_model; /* NULL if it is the one built in. */
+  FiGaborBank *bank;
+} Parts;
+
+static gboolean
+is_fused (const FiMatcher *matcher)
+{
+  return matcher->klass == &fi_fused_class;
+}
+
+/* Read once, and shared for the life of the process. */
+static const FiPartsModel *
+get_builtin_model (GError **error)
+{
+  G_LOCK_DEFINE_STATIC (model);
+  static FiPartsModel *model;
+
+  G_LOCK (model);
+  if (!model) {
+    g_autoptr (GBytes) file = fi_parts_model_builtin ();
+
+    model = fi_parts_model_read (file, error);
+  }
+  const FiPartsModel *result = model;
+  G_UNLOCK (model);
+  return result;
+}
 
 static FiMatcher *
-open_matcher (GBytes *trained, GError **error)
+open_as (const FiMatcherClass *klass, GBytes *trained, GError **error)
 {
-  FiMatcher *self = g_atomic_rc_box_new0 (FiMatcher);
+  FiPartsModel *own_model = trained ? fi_parts_model_read (trained, error) : NULL;
+  const FiPartsModel *model = trained ? own_model : get_builtin_model (error);
+  gboolean fused = klass == &fi_fused_class;
+  gsize n_bytes = fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
 
-  self->klass = &fi_fused_class;
-  self->recipe = g_strdup ("embedding");
-  self->template_bytes = self->probe_bytes = FI_EMBEDDING_VALUES * sizeof (gfloat);
-  for (gint i = 0; i < FI_CALIBRATION_KNOTS; i++)
-    self->calibration.knots[i] = -0.78f + 0.06f * i * FI_CALIBRATION_STEP;
-  return self;
+  if (!model)
+    return NULL;
+
+  Parts *self = g_atomic_rc_box_new0 (Parts);
+  self->matcher = (FiMatcher){
+    .klass = klass,
+    .recipe = g_strdup_printf ("%s-%d-%08x", klass->name, RECIPE_VERSION, model->fingerprint),
+    .template_bytes = n_bytes,
+    .probe_bytes = n_bytes,
+    .calibration = model->scales[fused].calibration,
+  };
+  self->model = model;
+  self->own_model = own_model;
+  self->bank = fi_appearance_bank_new ();
+  return &self->matcher;
+}
+
+static FiMatcher *
+open_parts (GBytes *trained, GError **error)
+{
+  return open_as (&fi_parts_class, trained, error);
+}
+
+static FiMatcher *
+open_fused (GBytes *trained, GError **error)
+{
+  return open_as (&fi_fused_class, trained, error);
 }
 
 static void
-close_matcher (FiMatcher *self)
+close_matcher (FiMatcher *matcher)
 {
+  Parts *self = (Parts *) matcher;
+
+  fi_gabor_bank_free (self->bank);
+  g_free (self->own_model);
 }
 
 static gboolean
-describe (const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait, gpointer out,
-    GError **error)
+describe_parts (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+    gpointer template, GError **error)
 {
-  FiEmbedding embedding;
+  const Parts *self = (const Parts *) matcher;
+  g_autofree FiAppearance *face = fi_appearance_new (self->model, self->bank, portrait);
 
-  if (!fi_embedding_compute (engine, portrait, FALSE, &embedding, error))
-    return FALSE;
-  memcpy (out, embedding.whole, sizeof embedding.whole);
+  fi_template_encode_parts (self->model, face, template);
   return TRUE;
 }
 
+static gboolean
+describe_chip (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, FiChip chip,
+    gboolean with_mirrored, FiFusedTemplate *template, GError **error)
+{
+  const FiPartsModel *model = ((const Parts *) matcher)->model;
+  FiEmbedding embedding, mirrored;
+
+  if (!fi_embedding_compute (engine, model, portrait, chip, &embedding, error))
+    return FALSE;
+  if (with_mirrored) {
+    if (!fi_embedding_compute (engine, model, portrait, FI_CHIP_MIRRORED, &mirrored, error))
+      return FALSE;
+    fi_embedding_average (&embedding, &mirrored);
+  }
+  fi_template_encode_chip (model, chip, &embedding, template);
+  return TRUE;
+}
+
+/* Enrolment happens once, so it can afford the mirror image, and be ready for a mask. */
+static gboolean
+make_fused_template (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+    gpointer template, GError **error)
+{
+  return describe_parts (matcher, engine, portrait, template, error) &&
+      describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, TRUE, template, error) &&
+      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, FALSE, template, error);
+}
+
+static gboolean
+make_fused_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+    gpointer probe, GError **error)
+{
+  const FiPartsTemplate *parts = probe;
+
+  return describe_parts (matcher, engine, portrait, probe, error) &&
+      describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, FALSE, probe, error) &&
+      (!(parts->cover & FI_COVER_MOUTH) ||
+          describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, FALSE, probe, error));
+}
+
+FiComparison
+fi_parts_begin_comparison (const FiMatcher *matcher, gconstpointer probe)
+{
+  return fi_comparison_begin (((const Parts *) matcher)->model, is_fused (matcher), probe);
+}
+
 static void
-scan (const FiMatcher *self, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
+scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
-  const gfloat *x = probe, *y = (const gfloat *) templates->data;
+  FiComparison comparison = fi_parts_begin_comparison (matcher, probe);
 
-  for (guint t = 0; t < templates->n_templates; t++, y += FI_EMBEDDING_VALUES) {
-    gfloat sum = 0;
-
-    for (gint i = 0; i < FI_EMBEDDING_VALUES; i++)
-      sum += (x[i] - y[i]) * (x[i] - y[i]);
-    evidence[t] = -sqrtf (sum);
-  }
+  fi_parts_scan (&comparison, templates,
+      is_fused (matcher) && templates->n_templates > FI_SHORTLIST_FROM, evidence);
 }
 
 static void
-explain (const FiMatcher *self, const FiPortrait *portrait, gconstpointer probe,
+explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     gconstpointer template, FiExplanation *explanation)
 {
-  *explanation = (FiExplanation){ .per_side = 1,
-    .to_picture = { .xx = portrait->picture->width, .yy = portrait->picture->height },
-    .counted = { 1 } };
+  const FiPartsTemplate *a = probe, *b = template;
+  FiPoint square[FI_WARP_NODES], nodes[FI_WARP_NODES];
+
+  for (gint i = 0; i < FI_WARP_NODES; i++) {
+    gint column = i % (FI_PARTS_PER_SIDE + 1), row = i / (FI_PARTS_PER_SIDE + 1);
+
+    square[i] = (FiPoint){ (gfloat) column / FI_PARTS_PER_SIDE, (gfloat) row / FI_PARTS_PER_SIDE };
+  }
+  fi_warp_find_nodes (((const Parts *) matcher)->model, portrait, nodes);
+
+  explanation->per_side = FI_PARTS_PER_SIDE;
+  explanation->to_picture = fi_affine_fit_similarity (square, nodes, FI_WARP_NODES);
+  for (gint part = 0; part < FI_PARTS; part++)
+    explanation->counted[part] =
+        a->visible[part] * b->visible[part] / (gfloat) (FI_FULLY_VISIBLE * FI_FULLY_VISIBLE);
 }
 
-const FiMatcherClass fi_fused_class = { "fused", open_matcher, close_matcher, describe, describe,
-  scan, FALSE, explain, NULL };
-const FiMatcherClass fi_parts_class = { "parts", open_matcher, close_matcher, describe, describe,
-  scan, FALSE, explain, NULL };
+const FiMatcherClass fi_parts_class = {
+  .name = "parts",
+  .open = open_parts,
+  .close = close_matcher,
+  .make_template = describe_parts,
+  .make_probe = describe_parts,
+  .scan = scan,
+  .explain = explain,
+};
+
+const FiMatcherClass fi_fused_class = {
+  .name = "fused",
+  .open = open_fused,
+  .close = close_matcher,
+  .make_template = make_fused_template,
+  .make_probe = make_fused_probe,
+  .scan = scan,
+  .explain = explain,
+};

@@ -1,0 +1,1 @@
+suites += {'faces': {'sources': files('faces.c')}}

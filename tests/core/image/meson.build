@@ -1,0 +1,1 @@
+suites += {'view': {'sources': files('view.c')}, 'picture': {'sources': files('picture.c')}}

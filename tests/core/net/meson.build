@@ -1,0 +1,1 @@
+suites += {'weights': {'sources': files('weights.c')}}

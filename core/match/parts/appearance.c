@@ -1,0 +1,126 @@
+#include "match/parts/appearance.h"
+
+#include <libyuv.h>
+#include <math.h>
+
+#include "match/parts/vector.h"
+
+#define SIGMA 2.4
+#define EYE_DISTANCE_PIXELS 38.0f
+#define EYE_ROW_PIXELS 35.0f
+#define SAMPLES_PER_SIDE (FI_GABOR_GRID / FI_PARTS_PER_SIDE)
+#define N_SAMPLES (SAMPLES_PER_SIDE * SAMPLES_PER_SIDE)
+
+/* Keep logarithms steady in the dark and on flat skin. */
+#define LIGHT_FLOOR 8.0f
+#define CONTRAST_FLOOR 0.1f
+
+const guint16 fi_warp_anchors[FI_WARP_ANCHORS] = { 33, 133, 362, 263, 159, 145, 386, 374, 70, 105,
+  107, 336, 334, 300, 168, 6, 1, 2, 98, 327, 61, 291, 0, 17, 13, 14, 10, 152, 234, 454, 132, 361,
+  172, 397, 149, 378, 54, 284, 50, 280 };
+
+FiPoint
+fi_warp_node_on_shape (guint node)
+{
+  guint column = node % (FI_PARTS_PER_SIDE + 1), row = node / (FI_PARTS_PER_SIDE + 1);
+  guint x = column * FI_PART_PIXELS, y = row * FI_PART_PIXELS;
+
+  return (FiPoint){ (x - FI_GABOR_SIDE / 2.0f) / EYE_DISTANCE_PIXELS,
+    (y - EYE_ROW_PIXELS) / EYE_DISTANCE_PIXELS };
+}
+
+void
+fi_warp_find_nodes (const FiPartsModel *model, const FiPortrait *portrait, FiPoint *nodes)
+{
+  /* Measured from the face, so that the rounding of the stored weights shifts nothing. */
+  FiPoint origin = fi_portrait_landmark (portrait, FI_LANDMARK_NOSE_TIP);
+  gfloat xs[FI_WARP_ANCHORS], ys[FI_WARP_ANCHORS];
+
+  for (gint i = 0; i < FI_WARP_ANCHORS; i++) {
+    xs[i] = portrait->points[fi_warp_anchors[i]].x - origin.x;
+    ys[i] = portrait->points[fi_warp_anchors[i]].y - origin.y;
+  }
+  for (gint i = 0; i < FI_WARP_NODES; i++) {
+    nodes[i].x = origin.x + fi_vector_dot (model->warp[i], xs, FI_WARP_ANCHORS);
+    nodes[i].y = origin.y + fi_vector_dot (model->warp[i], ys, FI_WARP_ANCHORS);
+  }
+}
+
+FiGaborBank *
+fi_appearance_bank_new (void)
+{
+  return fi_gabor_bank_new (SIGMA);
+}
+
+static void
+measure_colours (FiAppearance *self, const FiPicture *face)
+{
+  for (gint part = 0; part < FI_PARTS; part++) {
+    gint left = part % FI_PARTS_PER_SIDE * FI_PART_PIXELS,
+         top = part / FI_PARTS_PER_SIDE * FI_PART_PIXELS;
+    guint sums[4] = { 0 };
+    gfloat bgr[3];
+
+    for (gint y = top; y < top + FI_PART_PIXELS; y++) {
+      for (gint i = 0; i < FI_PART_PIXELS * 4; i++)
+        sums[i % 4] += face->pixels[(y * FI_GABOR_SIDE + left) * 4 + i];
+    }
+    for (gint i = 0; i < 3; i++)
+      bgr[i] = logf ((gfloat) sums[i] / (FI_PART_PIXELS * FI_PART_PIXELS) + LIGHT_FLOOR);
+
+    self->tones[FI_TONE_LIGHT][part] = (bgr[0] + bgr[1] + bgr[2]) / 3;
+    self->tones[FI_TONE_RED_GREEN][part] = bgr[2] - bgr[1];
+    self->tones[FI_TONE_GREEN_BLUE][part] = bgr[1] - bgr[0];
+  }
+}
+
+static void
+measure_textures (FiAppearance *self, gfloat *magnitudes)
+{
+  const gint per_scale = FI_PART_INPUTS / FI_GABOR_SCALES;
+
+  for (gint i = 0; i < FI_GABOR_VALUES; i++)
+    magnitudes[i] = sqrtf (magnitudes[i]);
+
+  for (gint part = 0; part < FI_PARTS; part++) {
+    gint left = part % FI_PARTS_PER_SIDE * SAMPLES_PER_SIDE,
+         top = part / FI_PARTS_PER_SIDE * SAMPLES_PER_SIDE;
+    gfloat *texture = self->textures[part];
+
+    for (gint i = 0; i < FI_PART_INPUTS; i++) {
+      gint filter = i / N_SAMPLES, y = top + i % N_SAMPLES / SAMPLES_PER_SIDE,
+           x = left + i % SAMPLES_PER_SIDE;
+
+      texture[i] = magnitudes[(filter * FI_GABOR_GRID + y) * FI_GABOR_GRID + x];
+    }
+    for (gint scale = 0; scale < FI_GABOR_SCALES; scale++) {
+      gfloat sum = 0;
+
+      for (gint i = 0; i < per_scale; i++)
+        sum += texture[scale * per_scale + i];
+      self->tones[FI_TONE_CONTRAST + scale][part] =
+          logf (sum / per_scale + CONTRAST_FLOOR) - self->tones[FI_TONE_LIGHT][part] / 2;
+    }
+    fi_vector_normalise (texture, 1, FI_PART_INPUTS);
+  }
+}
+
+FiAppearance *
+fi_appearance_new (const FiPartsModel *model, const FiGaborBank *bank, const FiPortrait *portrait)
+{
+  FiAppearance *self = g_new (FiAppearance, 1);
+  g_autofree gfloat *magnitudes = g_new (gfloat, FI_GABOR_VALUES);
+  guint8 grey[FI_GABOR_SIDE * FI_GABOR_SIDE];
+  FiPoint nodes[FI_WARP_NODES];
+
+  fi_warp_find_nodes (model, portrait, nodes);
+  g_autoptr (FiPicture) face = fi_picture_warp_mesh (
+      portrait->picture, nodes, FI_PARTS_PER_SIDE, FI_PARTS_PER_SIDE, FI_PART_PIXELS);
+  ARGBToJ400 (face->pixels, FI_GABOR_SIDE * 4, grey, FI_GABOR_SIDE, FI_GABOR_SIDE, FI_GABOR_SIDE);
+  fi_gabor_bank_apply (bank, grey, magnitudes);
+
+  measure_colours (self, face);
+  measure_textures (self, magnitudes);
+  fi_portrait_pose (portrait, &self->yaw, &self->pitch);
+  return self;
+}

@@ -1,0 +1,30 @@
+/* A face warped onto the mean shape, and measured part by part. */
+#pragma once
+
+#include "match/parts/model.h"
+
+G_BEGIN_DECLS
+
+/* The mesh points that the warp follows: eyes, brows, nose, lips, outline and cheeks. */
+extern const guint16 fi_warp_anchors[FI_WARP_ANCHORS];
+
+typedef struct {
+  gfloat textures[FI_PARTS][FI_PART_INPUTS]; /* Roots of Gabor magnitudes; each of length 1. */
+  gfloat tones[FI_TONES][FI_PARTS];
+  gfloat yaw, pitch;
+} FiAppearance;
+
+/* Where the corner @node of the parts lies on the model's mean shape. */
+FiPoint fi_warp_node_on_shape (guint node);
+
+/* Sets where each corner of the parts lies in the picture of @portrait. */
+void fi_warp_find_nodes (const FiPartsModel *model, const FiPortrait *portrait, FiPoint *nodes);
+
+/* The bank that fi_appearance_new() needs. */
+FiGaborBank *fi_appearance_bank_new (void);
+
+/* Reads only the warp of @model. Free the result with g_free(). */
+FiAppearance *fi_appearance_new (
+    const FiPartsModel *model, const FiGaborBank *bank, const FiPortrait *portrait);
+
+G_END_DECLS

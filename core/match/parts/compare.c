@@ -1,0 +1,207 @@
+/* The union model sums, over every subset of the parts, the product of their likelihoods p. Over
+ * all sizes of subset at once that is the product of (1 + t p), so its logarithm is a sum of soft
+ * hinges: a part that matches adds its evidence, and one that does not adds about nothing. */
+#include "match/parts/compare.h"
+
+#include <math.h>
+
+#include "match/cloned.h"
+
+#define LANES 16
+#define INLINE static inline __attribute__ ((always_inline))
+
+/* The hinge turns one deviation above the strangers' mean. A cell of the map sees most of the face,
+ * so its hinge is gentler. The means are over a standard normal. */
+#define PART_SLOPE 1.0f
+#define PART_MEAN 0.4537f
+#define CELL_SLOPE 0.6f
+#define CELL_MEAN 0.5034f
+
+/* Strangers in one setting score higher and spread wider, the more so the less that setting is like
+ * the pictures that the model knows: by the first figure in a usual one, and the second in a rare
+ * one. An occluder in both faces adds to it, and so does having only textures to go by. */
+static const gfloat setting_shifts[] = { 1.4f, 2.9f }, setting_spreads[] = { 0.22f, 0.3f };
+#define SHARED_COVER_FACTOR 1.6f
+#define TEXTURE_SHIFT_FACTOR 1.4f
+#define TEXTURE_SPREAD_FACTOR 3.0f
+
+/* The network takes an occluder that both faces wear for a likeness, above all in its map. */
+static const gfloat bare[] = { 0.2f, 1, 0.12f, 0, 0 };
+static const gfloat eyes[] = { 0.55f, 0.7f, 0.42f, 0, 0 };
+static const gfloat mouth[] = { 0.58f, 0.48f, 0.05f, 0.73f, 0.1f };
+static const gfloat both[] = { 1.1f, 0.25f, 0.55f, 0.27f, 0.3f };
+static const gfloat same_eyes[] = { 0.3f, 1, 0, 0, 0 };
+static const gfloat same_mouth[] = { 0.5f, 0.2f, 0, 0.8f, 0.15f };
+static const gfloat same_and_more[] = { 1, 0.3f, 0, 0.4f, 0 };
+
+/* The channels' weights, by the probe's cover and then the template's. */
+static const gfloat *const weights[FI_N_COVERS][FI_N_COVERS] = {
+  { bare, eyes, eyes, both },
+  { mouth, same_mouth, both, same_and_more },
+  { eyes, both, same_eyes, same_and_more },
+  { both, same_and_more, same_and_more, same_and_more },
+};
+
+/* Within a few hundredths of log (1 + exp (x)) near the turn, and far cheaper. */
+INLINE gfloat
+hinge (gfloat x)
+{
+  return 0.5f * (x + sqrtf (x * x + 1.92f));
+}
+
+INLINE gfloat
+sum_lanes (const gfloat *values, gint n)
+{
+  gfloat lanes[LANES] = { 0 };
+
+  for (gint i = 0; i < n; i += LANES) {
+#pragma GCC unroll 1
+    for (gint lane = 0; lane < LANES; lane++)
+      lanes[lane] += values[i + lane];
+  }
+  for (gint half = LANES / 2; half > 0; half /= 2) {
+    for (gint lane = 0; lane < half; lane++)
+      lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
+}
+
+/* Sets each part's hinge. A product of two unit vectors fits 16 bits; other bytes only wrap. */
+INLINE void
+compare_parts (const gint8 *a, const gint8 *b, gint n_kept, gint n_parts, const gfloat *gains,
+    gfloat slope, gfloat *hinges)
+{
+  guint16 dots[FI_PARTS];
+
+  memset (dots, 0, n_parts * sizeof *dots);
+  for (gint i = 0; i < n_kept; i++, a += n_parts, b += n_parts) {
+#pragma GCC unroll 1
+    for (gint part = 0; part < n_parts; part++)
+      dots[part] += a[part] * b[part];
+  }
+#pragma GCC unroll 1
+  for (gint part = 0; part < n_parts; part++) {
+    gfloat z = (gint16) dots[part] * gains[part] * (1.0f / (FI_CHANNEL_UNIT * FI_CHANNEL_UNIT));
+
+    hinges[part] = hinge (slope * (z - 1));
+  }
+}
+
+FI_CLONED static gfloat
+compare_textures (const FiPartsTemplate *a, const FiPartsTemplate *b, const gfloat *gains)
+{
+  gfloat terms[FI_PARTS], counts[FI_PARTS];
+
+  compare_parts ((const gint8 *) a->textures, (const gint8 *) b->textures, FI_PART_KEPT, FI_PARTS,
+      gains, PART_SLOPE, terms);
+  for (gint part = 0; part < FI_PARTS; part++) {
+    counts[part] =
+        a->visible[part] * b->visible[part] * (1.0f / (FI_FULLY_VISIBLE * FI_FULLY_VISIBLE));
+    terms[part] = (terms[part] - PART_MEAN) * counts[part];
+  }
+  /* The few parts added keep a face with next to nothing visible from a wild total. */
+  return sum_lanes (terms, FI_PARTS) / sqrtf (sum_lanes (counts, FI_PARTS) + 4);
+}
+
+FI_CLONED static gfloat
+compare_maps (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *gains)
+{
+  gfloat terms[FI_MAP_CELLS];
+
+  compare_parts ((const gint8 *) a->map, (const gint8 *) b->map, FI_MAP_KEPT, FI_MAP_CELLS, gains,
+      CELL_SLOPE, terms);
+  return (sum_lanes (terms, FI_MAP_CELLS) - FI_MAP_CELLS * CELL_MEAN) / 2.5f;
+}
+
+FI_CLONED static gfloat
+compare_values (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *gain)
+{
+  gint dot = 0;
+
+  for (gint i = 0; i < FI_EMBEDDING_VALUES; i++)
+    dot += a->values[i] * b->values[i];
+  return dot * *gain * (1.0f / (FI_CHANNEL_UNIT * FI_CHANNEL_UNIT));
+}
+
+FiComparison
+fi_comparison_begin (const FiPartsModel *model, gboolean fused, const FiPartsTemplate *probe)
+{
+  FiComparison self = { model, fused, probe, fi_setting_prepare (&model->setting, probe->setting),
+    0, 0 };
+  gfloat rarity = self.setting.rarity;
+
+  self.shift = (setting_shifts[0] * (1 - rarity) + setting_shifts[1] * rarity) *
+      (fused ? 1 : TEXTURE_SHIFT_FACTOR);
+  self.spread = (setting_spreads[0] * (1 - rarity) + setting_spreads[1] * rarity) *
+      (fused ? 1 : TEXTURE_SPREAD_FACTOR);
+  return self;
+}
+
+void
+fi_compare_channels (const FiComparison *self, const FiPartsTemplate *template, gfloat *likeness)
+{
+  const FiChannel *channels = self->model->channels;
+  const FiFusedTemplate *a = (const FiFusedTemplate *) self->probe,
+                        *b = (const FiFusedTemplate *) template;
+
+  memset (likeness, 0, FI_N_CHANNELS * sizeof *likeness);
+  likeness[FI_CHANNEL_GABOR] =
+      compare_textures (self->probe, template, channels[FI_CHANNEL_GABOR].gains);
+  if (!self->fused)
+    return;
+
+  likeness[FI_CHANNEL_WHOLE] =
+      compare_values (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE].gains);
+  likeness[FI_CHANNEL_WHOLE_MAP] =
+      compare_maps (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE_MAP].gains);
+  if (self->probe->cover & FI_COVER_MOUTH) {
+    likeness[FI_CHANNEL_UPPER] =
+        compare_values (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER].gains);
+    likeness[FI_CHANNEL_UPPER_MAP] =
+        compare_maps (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER_MAP].gains);
+  }
+}
+
+FiPair
+fi_compare (const FiComparison *self, const FiPartsTemplate *template)
+{
+  FiPair pair = { .cover = template->cover % FI_N_COVERS,
+    .setting = fi_setting_compare (&self->setting, template->setting) };
+  const gfloat *weight = weights[self->probe->cover][pair.cover];
+  gfloat likeness[FI_N_CHANNELS];
+
+  fi_compare_channels (self, template, likeness);
+  for (gint i = 0; i < FI_N_CHANNELS; i++)
+    pair.total += weight[i] * likeness[i];
+  return pair;
+}
+
+gfloat
+fi_compare_evidence (const FiComparison *self, FiPair pair)
+{
+  const FiCoverScale *scale =
+      &self->model->scales[self->fused].covers[self->probe->cover][pair.cover];
+  gfloat shared = pair.setting * (self->probe->cover & pair.cover ? SHARED_COVER_FACTOR : 1);
+
+  return ((pair.total - scale->centre) * scale->gain - self->shift * shared) /
+      (1 + self->spread * shared);
+}
+
+gfloat
+fi_compare_roughly (
+    const FiComparison *self, const FiFusedTemplate *template, const FiFusedTemplate *ahead)
+{
+  const FiChannel *channels = self->model->channels;
+  const FiFusedTemplate *probe = (const FiFusedTemplate *) self->probe;
+  gboolean has_upper = probe->parts.cover & FI_COVER_MOUTH;
+
+  for (gint i = 0; i <= FI_EMBEDDING_VALUES; i += 64) {
+    __builtin_prefetch ((const gchar *) &ahead->whole + i);
+    if (has_upper)
+      __builtin_prefetch ((const gchar *) &ahead->upper + i);
+  }
+  return compare_values (&probe->whole, &template->whole, channels[FI_CHANNEL_WHOLE].gains) +
+      (has_upper
+              ? compare_values (&probe->upper, &template->upper, channels[FI_CHANNEL_UPPER].gains)
+              : 0);
+}

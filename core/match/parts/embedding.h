@@ -1,0 +1,27 @@
+/* The recognition network's view of a face. */
+#pragma once
+
+#include "match/parts/model.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  FI_CHIP_WHOLE,
+  FI_CHIP_MIRRORED,
+  /* Aligned by the eyes and brows, and painted over below them. A masked face and a bare one then
+   * differ in nothing but what both show. */
+  FI_CHIP_UPPER,
+} FiChip;
+
+typedef struct {
+  gfloat values[FI_EMBEDDING_VALUES];
+  gfloat map[FI_MAP_CELLS * FI_MAP_INPUTS];
+} FiEmbedding;
+
+/* Reads only the mean shape of @model. */
+gboolean fi_embedding_compute (FiEngine *engine, const FiPartsModel *model,
+    const FiPortrait *portrait, FiChip chip, FiEmbedding *embedding, GError **error);
+
+void fi_embedding_average (FiEmbedding *self, const FiEmbedding *other);
+
+G_END_DECLS

@@ -1,0 +1,121 @@
+#include "match/parts/scan.h"
+
+#include <math.h>
+
+/* What the model knows of strangers counts for as much as this many people of the gallery. It knows
+ * least about those who share the probe's setting. */
+#define LEVEL_PRIOR_PEOPLE 8.0
+#define SETTING_PRIOR_PEOPLE 0.3
+#define SPREAD_PRIOR_PEOPLE 30.0
+/* A twin, or one person under two names, must not pass for the gallery's spread. */
+#define MAX_STRANGER 4.0f
+#define MAX_SAMPLE 512
+
+#define LOOK_AHEAD 12
+#define ROUGH_BINS 512
+#define ROUGH_BINS_PER_UNIT 32
+
+static const FiPartsTemplate *
+template_at (const FiComparison *comparison, const FiTemplates *templates, gsize index)
+{
+  gsize n_bytes = comparison->fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
+
+  return (const FiPartsTemplate *) (templates->data + index * n_bytes);
+}
+
+static gint
+rough_bin (gfloat likeness)
+{
+  gfloat bin = likeness * ROUGH_BINS_PER_UNIT + ROUGH_BINS / 2.0f;
+
+  return bin > 0 ? (gint) MIN (bin, ROUGH_BINS - 1) : 0;
+}
+
+/* Sets @evidence to 0 for the templates that are worth comparing, and else to -INFINITY. */
+static void
+draw_up_shortlist (const FiComparison *comparison, const FiTemplates *templates, gfloat *evidence)
+{
+  const FiFusedTemplate *all = (const FiFusedTemplate *) templates->data;
+  guint n = templates->n_templates, counts[ROUGH_BINS] = { 0 };
+  gint least = ROUGH_BINS;
+
+  for (guint i = 0; i < n; i++) {
+    evidence[i] = fi_compare_roughly (comparison, &all[i], &all[MIN (i + LOOK_AHEAD, n - 1)]);
+    counts[rough_bin (evidence[i])]++;
+  }
+  for (guint listed = 0; listed <= n / FI_SHORTLIST_RATIO;)
+    listed += counts[--least];
+  for (guint i = 0; i < n; i++)
+    evidence[i] = rough_bin (evidence[i]) >= least ? 0 : -INFINITY;
+}
+
+/* Means over strangers of their evidence e and of how far they share the setting s. */
+typedef struct {
+  gdouble people, e, s, ee, es, ss;
+} Moments;
+
+/* Everyone in the gallery but the best match is a stranger to this probe. */
+static Moments
+observe_strangers (
+    const FiTemplates *templates, guint step, const gfloat *evidence, const gfloat *settings)
+{
+  Moments sums = { 0 };
+  guint best = 0, n = 0;
+
+  for (guint i = 0; i < templates->n_templates; i++) {
+    if (evidence[i] > evidence[best])
+      best = i;
+  }
+  for (guint i = 0; i < templates->n_templates; i += step) {
+    gfloat e = CLAMP (evidence[i], -MAX_STRANGER, MAX_STRANGER), s = settings[i];
+
+    if (templates->people[i] != templates->people[best]) {
+      sums =
+          (Moments){ 0, sums.e + e, sums.s + s, sums.ee + e * e, sums.es + e * s, sums.ss + s * s };
+      n++;
+    }
+  }
+
+  gdouble share = n > 0 ? 1.0 / n : 0;
+  return (Moments){ MIN (n, templates->n_people - 1), sums.e * share, sums.s * share,
+    sums.ee * share, sums.es * share, sums.ss * share };
+}
+
+/* Fits the strangers' evidence as level + slope x setting, by ridge regression, and takes that
+ * away. So a small gallery is judged by the model, and a large one by its own kind of people. */
+static void
+adapt_to_gallery (Moments m, guint n, const gfloat *settings, gfloat *evidence)
+{
+  gdouble a = m.people + LEVEL_PRIOR_PEOPLE, b = m.people * m.s,
+          c = m.people * m.ss + SETTING_PRIOR_PEOPLE;
+  gfloat level = m.people * (c * m.e - b * m.es) / (a * c - b * b);
+  gfloat slope = m.people * (a * m.es - b * m.e) / (a * c - b * b);
+  gdouble misfit = m.ee - 2 * level * m.e - 2 * slope * m.es + level * level +
+      2 * level * slope * m.s + slope * slope * m.ss;
+  gdouble variance = (m.people * misfit + SPREAD_PRIOR_PEOPLE) / (m.people + SPREAD_PRIOR_PEOPLE);
+  /* A narrow middle says little of the far tail, so the evidence is never stretched. */
+  gfloat gain = 1 / sqrt (MAX (variance, 1));
+
+  for (guint i = 0; i < n; i++)
+    evidence[i] = (evidence[i] - level - slope * settings[i]) * gain;
+}
+
+void
+fi_parts_scan (const FiComparison *comparison, const FiTemplates *templates, gboolean shortlist,
+    gfloat *evidence)
+{
+  guint n = templates->n_templates, step = shortlist ? n / MAX_SAMPLE + 1 : 1;
+  g_autofree gfloat *settings = g_new0 (gfloat, n);
+
+  if (shortlist)
+    draw_up_shortlist (comparison, templates, evidence);
+  for (guint i = 0; i < n; i++) {
+    if (!shortlist || evidence[i] == 0 || i % step == 0) {
+      FiPair pair = fi_compare (comparison, template_at (comparison, templates, i));
+
+      evidence[i] = fi_compare_evidence (comparison, pair);
+      settings[i] = pair.setting;
+    }
+  }
+  adapt_to_gallery (observe_strangers (templates, step, evidence, settings), n, settings, evidence);
+}

@@ -1,0 +1,94 @@
+#include "match/parts/setting.h"
+
+#include <math.h>
+
+#include "match/parts/vector.h"
+
+#define CODE_UNIT 40.0f
+#define MAX_DEVIATIONS 3.0f
+
+/* From the mean setting. About half of all news photos lie nearer than the first. */
+#define USUAL_DISTANCE 1.9f
+#define RARE_DISTANCE 3.6f
+
+/* The middle of the grid is the middle of the face. */
+static FiPoint
+place (gint part)
+{
+  gint column = part % FI_PARTS_PER_SIDE, row = part / FI_PARTS_PER_SIDE;
+
+  return (FiPoint){ (column - 5.5f) / 3, (row - 5.5f) / 3 };
+}
+
+void
+fi_setting_describe (
+    const FiSettingModel *model, const FiAppearance *face, const gfloat *visible, gfloat *figures)
+{
+  enum {
+    LIGHT_ACROSS = FI_TONES,
+    LIGHT_DOWN,
+    YAW,
+    PITCH
+  };
+  gfloat weights[FI_PARTS], total = 0;
+
+  /* An oval that leaves out the hair and the background. */
+  for (gint part = 0; part < FI_PARTS; part++) {
+    FiPoint at = place (part);
+    gfloat radius2 = at.x * at.x / 1.2f + at.y * at.y / 2.9f;
+
+    total += weights[part] = powf (visible[part], 4) * expf (-radius2 * radius2) + 1e-3f;
+  }
+  for (gint tone = 0; tone < FI_TONES; tone++)
+    figures[tone] = (fi_vector_dot (weights, face->tones[tone], FI_PARTS) -
+                        fi_vector_dot (weights, model->mean_tones[tone], FI_PARTS)) /
+        total;
+
+  figures[LIGHT_ACROSS] = figures[LIGHT_DOWN] = 0;
+  for (gint part = 0; part < FI_PARTS; part++) {
+    gfloat light = face->tones[FI_TONE_LIGHT][part] - model->mean_tones[FI_TONE_LIGHT][part] -
+        figures[FI_TONE_LIGHT];
+
+    figures[LIGHT_ACROSS] += light * place (part).x * weights[part] / total;
+    figures[LIGHT_DOWN] += light * place (part).y * weights[part] / total;
+  }
+  figures[YAW] = face->yaw;
+  figures[PITCH] = face->pitch;
+}
+
+void
+fi_setting_encode (
+    const FiSettingModel *model, const FiAppearance *face, const gfloat *visible, gint8 *code)
+{
+  gfloat figures[FI_SETTING_VALUES];
+
+  fi_setting_describe (model, face, visible, figures);
+  for (gint i = 0; i < FI_SETTING_VALUES; i++)
+    figures[i] -= model->mean[i];
+  for (gint i = 0; i < FI_SETTING_VALUES; i++) {
+    gfloat value = fi_vector_dot (model->axes[i], figures, FI_SETTING_VALUES);
+
+    code[i] = lrintf (CLAMP (value, -MAX_DEVIATIONS, MAX_DEVIATIONS) * CODE_UNIT);
+  }
+}
+
+/* For two standard normals a and b with correlation r, against none, the log ratio is
+ * (2 r a b - r^2 (a^2 + b^2)) / 2 (1 - r^2) - log (1 - r^2) / 2. */
+FiSettingProbe
+fi_setting_prepare (const FiSettingModel *model, const gint8 *code)
+{
+  FiSettingProbe probe = { 0 };
+  gfloat squares = 0;
+
+  for (gint i = 0; i < FI_SETTING_VALUES; i++) {
+    gfloat a = code[i] / CODE_UNIT, r = model->correlations[i], free = 1 - r * r;
+
+    squares += r * a * a;
+    probe.constant -= r * r * a * a / (2 * free) + logf (free) / 2;
+    probe.linear[i] = r * a / free / CODE_UNIT;
+    probe.square[i] = -r * r / (2 * free) / (CODE_UNIT * CODE_UNIT);
+  }
+  probe.rarity =
+      CLAMP ((sqrtf (squares) - USUAL_DISTANCE) / (RARE_DISTANCE - USUAL_DISTANCE), 0, 1);
+  return probe;
+}

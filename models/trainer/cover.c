@@ -1,0 +1,89 @@
+/* Stochastic gradient descent on the cover net's cross-entropy. */
+#include "match/parts/cover.h"
+
+#include <math.h>
+
+#include "match/parts/vector.h"
+#include "trainer.h"
+
+#define EPOCHS 30
+#define FIRST_RATE 1.25e-3f
+#define DECAY 3e-3f
+#define COVERED_SHARE 0.4f
+/* Uniform, on inputs of variance 1. This much keeps the net from learning the studio. */
+#define INPUT_NOISE 2.1
+
+static void
+standardise (FiCoverNet *net, gfloat (*inputs)[FI_COVER_INPUTS], guint n)
+{
+  for (gint column = 0; column < FI_COVER_INPUTS; column++) {
+    gdouble sum = 0, squares = 0;
+
+    for (guint i = 0; i < n; i++) {
+      sum += inputs[i][column];
+      squares += inputs[i][column] * inputs[i][column];
+    }
+    net->mean[column] = sum / n;
+    net->gain[column] = 1 / sqrt (squares / n - pow (sum / n, 2) + 1e-6);
+    for (guint i = 0; i < n; i++)
+      inputs[i][column] = (inputs[i][column] - net->mean[column]) * net->gain[column];
+  }
+}
+
+static void
+descend (gfloat *weights, gfloat *bias, const gfloat *inputs, gint n_inputs, const gfloat *errors,
+    gint n_outputs, gfloat rate)
+{
+  for (gint i = 0; i < n_inputs; i++, weights += n_outputs) {
+    for (gint j = 0; j < n_outputs; j++)
+      weights[j] -= rate * (inputs[i] * errors[j] + DECAY * weights[j]);
+  }
+  for (gint j = 0; j < n_outputs; j++)
+    bias[j] -= rate * errors[j];
+}
+
+static void
+learn (FiCoverNet *net, const gfloat *inputs, const gfloat *covered, gfloat rate)
+{
+  gfloat hidden[FI_COVER_HIDDEN], hidden_errors[FI_COVER_HIDDEN], errors[FI_PARTS];
+
+  fi_cover_run (net, inputs, hidden, errors);
+  for (gint part = 0; part < FI_PARTS; part++)
+    errors[part] = 1 / (1 + expf (-errors[part])) - (covered[part] > COVERED_SHARE);
+  for (gint i = 0; i < FI_COVER_HIDDEN; i++)
+    hidden_errors[i] = hidden[i] > 0 ? fi_vector_dot (net->output[i], errors, FI_PARTS) : 0;
+
+  descend (
+      (gfloat *) net->output, net->output_bias, hidden, FI_COVER_HIDDEN, errors, FI_PARTS, rate);
+  descend ((gfloat *) net->hidden, net->hidden_bias, inputs, FI_COVER_INPUTS, hidden_errors,
+      FI_COVER_HIDDEN, rate);
+}
+
+void
+fit_cover_net (Trainer *self)
+{
+  FiCoverNet *net = &self->model->cover;
+  guint n = self->pupils->len, n_steps = EPOCHS * n;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  gfloat (*inputs)[FI_COVER_INPUTS] = g_malloc_n (n, sizeof *inputs);
+
+  for (guint i = 0; i < n; i++)
+    fi_cover_describe (self->model, &((Sample *) self->pupils->pdata[i])->appearance, inputs[i]);
+  standardise (net, inputs, n);
+
+  for (gint i = 0; i < FI_COVER_INPUTS; i++) {
+    for (gint j = 0; j < FI_COVER_HIDDEN; j++)
+      net->hidden[i][j] = g_rand_double_range (rand, -1, 1) * sqrt (3.0 / FI_COVER_INPUTS);
+  }
+
+  for (guint step = 0; step < n_steps; step++) {
+    guint pupil = g_rand_int_range (rand, 0, n);
+    gfloat noisy[FI_COVER_INPUTS];
+
+    for (gint i = 0; i < FI_COVER_INPUTS; i++)
+      noisy[i] = inputs[pupil][i] + g_rand_double_range (rand, -INPUT_NOISE, INPUT_NOISE);
+    learn (net, noisy, ((Sample *) self->pupils->pdata[pupil])->covered,
+        FIRST_RATE * (n_steps - step) / n_steps);
+  }
+  g_free (inputs);
+}

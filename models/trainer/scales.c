@@ -1,0 +1,157 @@
+/* Compares the strangers with each other, to learn what totals they reach. */
+#include <math.h>
+
+#include "match/parts/compare.h"
+#include "study/strangers.h"
+#include "trainer.h"
+
+/* Each cover's totals are scaled to agree with a standard normal at the median and this far out,
+ * which is where names are decided. */
+#define TAIL_SHARE 3e-4
+#define MIN_PAIRS_IN_TAIL 15
+#define OTHER_SETTING 0.2f
+/* Of the pairs in which the enrolled photo is not plain, unless both wear the same thing. */
+#define ONE_PAIR_IN 3
+
+/* The calibration must hold for each of these by itself. */
+typedef enum {
+  PLAIN,
+  PROBE_COVERED,
+  PROBE_DEGRADED,
+  OTHER,
+  N_KINDS
+} Kind;
+
+typedef struct {
+  FiPair pair;
+  guint probe : 24, kind : 8;
+} Trial;
+
+static Kind
+kind_of (const Sample *probe, const Sample *template)
+{
+  if (!sample_is_plain (template))
+    return OTHER;
+  if (sample_is_plain (probe))
+    return PLAIN;
+  return probe->degraded ? PROBE_DEGRADED : PROBE_COVERED;
+}
+
+static GArray *
+compare_all (
+    const GPtrArray *strangers, const FiComparison *comparisons, const FiFusedTemplate *templates)
+{
+  GArray *trials = g_array_new (FALSE, FALSE, sizeof (Trial));
+
+  for (guint i = 0; i < strangers->len; i++) {
+    for (guint j = 0; j < strangers->len; j++) {
+      const Sample *probe = strangers->pdata[i], *other = strangers->pdata[j];
+      Trial trial = { .probe = i, .kind = kind_of (probe, other) };
+      /* Where both hide one region, the worst case stands for all: the very same occluder. */
+      gboolean wanted = comparisons[i].probe->cover & templates[j].parts.cover
+          ? probe->occluder.seed == other->occluder.seed && !sample_is_plain (probe)
+          : trial.kind != OTHER || (i + j) % ONE_PAIR_IN == 0;
+
+      if (wanted && probe->person != other->person) {
+        trial.pair = fi_compare (&comparisons[i], &templates[j].parts);
+        g_array_append_val (trials, trial);
+      }
+    }
+  }
+  return trials;
+}
+
+/* The value that a standard normal passes with this @chance. */
+static gdouble
+normal_quantile (gdouble chance)
+{
+  gdouble z = 0;
+
+  for (gint i = 0; i < 24; i++)
+    z += ldexp (erfc (z / G_SQRT2) / 2 > chance ? 4 : -4, -i);
+  return z;
+}
+
+static gint
+falling (gconstpointer a, gconstpointer b)
+{
+  return (*(const gfloat *) a < *(const gfloat *) b) - (*(const gfloat *) a > *(const gfloat *) b);
+}
+
+static FiCoverScale
+fit_cover_scale (
+    const GArray *trials, const FiComparison *comparisons, guint probe_cover, guint template_cover)
+{
+  g_autoptr (GArray) totals = g_array_new (FALSE, FALSE, sizeof (gfloat));
+
+  for (guint i = 0; i < trials->len; i++) {
+    const Trial *trial = &g_array_index (trials, Trial, i);
+
+    if (comparisons[trial->probe].probe->cover == probe_cover &&
+        trial->pair.cover == template_cover && trial->pair.setting < OTHER_SETTING)
+      g_array_append_val (totals, trial->pair.total);
+  }
+  if (totals->len < 10 * MIN_PAIRS_IN_TAIL)
+    g_error ("there are too few strangers: %u pairs with covers %u and %u", totals->len,
+        probe_cover, template_cover);
+  g_array_sort (totals, falling);
+
+  guint rank = MAX (TAIL_SHARE * totals->len, MIN_PAIRS_IN_TAIL);
+  gfloat median = g_array_index (totals, gfloat, totals->len / 2);
+  return (FiCoverScale){ median,
+    normal_quantile ((gdouble) rank / totals->len) /
+        (g_array_index (totals, gfloat, rank) - median) };
+}
+
+static void
+fit_total_scale (
+    Trainer *self, gboolean fused, const FiFusedTemplate *probes, const FiFusedTemplate *templates)
+{
+  FiTotalScale *scale = &self->model->scales[fused];
+  guint n = self->strangers->len, n_people = ((Sample *) self->strangers->pdata[n - 1])->person + 1;
+  g_autofree FiComparison *comparisons = g_new (FiComparison, n);
+
+  for (guint i = 0; i < n; i++)
+    comparisons[i] = fi_comparison_begin (self->model, fused, &probes[i].parts);
+
+  g_autoptr (GArray) trials = compare_all (self->strangers, comparisons, templates);
+  for (guint own = 0; own < FI_N_COVERS; own++) {
+    for (guint other = 0; other < FI_N_COVERS; other++)
+      scale->covers[own][other] = fit_cover_scale (trials, comparisons, own, other);
+  }
+
+  scale->calibration = (FiCalibration){ 0 };
+  for (Kind kind = 0; kind < N_KINDS; kind++) {
+    g_autoptr (GArray) evidence = g_array_new (FALSE, FALSE, sizeof (gfloat));
+
+    for (guint i = 0; i < trials->len; i++) {
+      const Trial *trial = &g_array_index (trials, Trial, i);
+
+      if (trial->kind == kind)
+        g_array_append_vals (evidence,
+            (gfloat[]){ fi_compare_evidence (&comparisons[trial->probe], trial->pair) }, 1);
+    }
+    fi_strangers_cover (&scale->calibration, evidence, n_people);
+  }
+}
+
+void
+fit_scales (Trainer *self)
+{
+  guint n = self->strangers->len;
+  g_autofree FiFusedTemplate *probes = g_new0 (FiFusedTemplate, n);
+  g_autofree FiFusedTemplate *templates = g_new0 (FiFusedTemplate, n);
+
+  for (guint i = 0; i < n; i++) {
+    const Sample *sample = self->strangers->pdata[i];
+
+    fi_template_encode_parts (self->model, &sample->appearance, &probes[i].parts);
+    fi_template_encode_chip (self->model, FI_CHIP_UPPER, &sample->upper, &probes[i]);
+    templates[i] = probes[i];
+    fi_template_encode_chip (self->model, FI_CHIP_WHOLE, &sample->whole, &probes[i]);
+    fi_template_encode_chip (self->model, FI_CHIP_WHOLE, &sample->enrolled, &templates[i]);
+  }
+
+  fit_total_scale (self, FALSE, probes, templates);
+  fit_total_scale (self, TRUE, probes, templates);
+}

@@ -7,11 +7,11 @@
 /* Looks closer together than this show the same thing twice. */
 #define LEAST_LOOK_SPACING FI_MILLISECONDS (60)
 
-/* Scores of one face against another from the same camera, where light and lens make strangers
- * more alike than they are in photos. */
-#define SAME_SCORE 5.0
-#define OTHER_SCORE 3.0
-#define BELYING_SCORE 2.0 /* Outweighs an unbroken picture. */
+/* Scores of one face against another. On video from one camera, other people stayed under 2.5, and
+ * nine in ten under 1.2; a person's own face behind a hand fell to 1.5. */
+#define SAME_SCORE 3.0
+#define OTHER_SCORE 1.2
+#define BELYING_SCORE 0.7 /* Outweighs an unbroken picture. */
 
 /* How long a name outlasts looks that do not bear it out. A face that has turned from its best
  * closeup can score as low against it as a stranger does. */

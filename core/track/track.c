@@ -129,10 +129,11 @@ gboolean
 fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
 {
   const FiIdentification *who = &self->who;
-  /* A blurred face can sharpen without its patch altering, and costs little until it does. */
-  gboolean flawed = who->latest && who->latest->quality.flaw != FI_FLAW_NONE;
+  /* A face can sharpen without its patch altering, and a flawed one costs little to look at. */
+  gboolean clearing = who->latest && who->status != FI_STATUS_KNOWN &&
+      (who->latest->quality.flaw != FI_FLAW_NONE || who->latest == who->best);
   gint64 spacing_ns =
-      self->altered || flawed || who->doubted_ns != 0 ? CLOSE_LOOK_SPACING : USUAL_LOOK_SPACING;
+      self->altered || clearing || who->doubted_ns != 0 ? CLOSE_LOOK_SPACING : USUAL_LOOK_SPACING;
 
   /* A newcomer is looked at often, and then less and less. */
   if (who->status != FI_STATUS_KNOWN)

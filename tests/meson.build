@@ -17,6 +17,7 @@ support_deps = [core_dep, gst_check_dep, gst_video_dep, gst_app_dep]
 support_dep = declare_dependency(
   link_with: static_library('support', 'support/support.c', dependencies: support_deps),
   include_directories: include_directories('.'),
+  sources: files('support/leaks.c'),
   dependencies: support_deps)
 
 # Each folder adds to these: {name: {'sources': files, 'dependencies': [...]}} for GstCheck suites
@@ -29,6 +30,7 @@ foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'gallery', 'track', 
 endforeach
 subdir('elements')
 subdir('tool')
+subdir('stress')
 subdir('examples')
 
 foreach name, suite : suites

@@ -18,11 +18,19 @@
 #define MAX_DOUBT FI_MILLISECONDS (600)
 #define TURNED_DOUBT FI_MILLISECONDS (1500)
 #define SAME_POSE_RADIANS 0.3f
+#define PLAIN_PRESENCE 0.99f
 
 static gboolean
 is_clear (const FiCloseup *closeup)
 {
   return closeup->quality.flaw == FI_FLAW_NONE;
+}
+
+/* A low score says little of a face that may be behind a hand. */
+static gboolean
+is_plain (const FiCloseup *closeup)
+{
+  return is_clear (closeup) && closeup->portrait->presence >= PLAIN_PRESENCE;
 }
 
 /* Both the detector and the mesh are less sure of a face that is partly covered. */
@@ -146,7 +154,7 @@ fi_identification_compare (const FiIdentification *self, FiCloseup *closeup, FiL
   if (self->status == FI_STATUS_UNKNOWN && is_clear (closeup) &&
       fi_closeup_look (closeup, lookout)->status == FI_STATUS_KNOWN)
     return FI_LIKENESS_OTHER;
-  return score < OTHER_SCORE && is_clear (closeup) && is_clear (self->best) ? FI_LIKENESS_OTHER
+  return score < OTHER_SCORE && is_plain (closeup) && is_clear (self->best) ? FI_LIKENESS_OTHER
                                                                             : FI_LIKENESS_UNSURE;
 }
 
@@ -170,7 +178,7 @@ fi_identification_confirm (
   keep (&self->latest, self->best);
   if (self->doubted_ns == 0)
     self->doubted_ns = now_ns;
-  return score >= (turned ? 0 : BELYING_SCORE) &&
+  return score >= (turned || !is_plain (closeup) ? 0 : BELYING_SCORE) &&
       now_ns - self->doubted_ns < (turned ? TURNED_DOUBT : MAX_DOUBT);
 }
 

@@ -25,7 +25,7 @@
 #define DOUBTFUL_SIZE_TOLERANCE 0.8f
 #define CLOSE_SIDE 96
 #define CLOSE_FACE 46.0f
-#define MAX_CLOSE_LOOKS_PER_TILE 12
+#define MAX_VAIN_LOOKS_PER_TILE 12 /* One that finds a face is free, or crowds would be lost. */
 /* Where both looks half believe in a face, as under a scarf, the mesh has the last word. */
 #define HALF_BELIEF 0.35f
 #define SURE_PRESENCE 0.9f
@@ -386,15 +386,15 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
   if (!candidates)
     return NULL;
 
-  guint n_looks_left = n_tiles * MAX_CLOSE_LOOKS_PER_TILE;
+  guint n_looks_left = n_tiles * MAX_VAIN_LOOKS_PER_TILE;
   for (guint i = 0; i < candidates->len; i++) {
     FiDetection face = g_array_index (candidates, FiDetection, i);
     gboolean doubtful = face.confidence < SURE_CONFIDENCE || fabsf (face.roll) > SURE_ROLL;
 
     if (doubtful && n_looks_left > 0) {
-      n_looks_left--;
       if (!fi_detect_closely (engine, image, &face, error))
         return NULL;
+      n_looks_left -= face.confidence < confidence;
     }
     if (face.confidence >= confidence && face.rect.w >= least_size && !is_listed (faces, &face))
       g_array_append_val (faces, face);

@@ -127,6 +127,22 @@ GST_START_TEST (test_a_group_is_listed_from_left_to_right)
 }
 GST_END_TEST;
 
+/* Small, and then tilted too, each face needs a second look. */
+GST_START_TEST (test_a_crowd_of_doubtful_faces_is_found_whole)
+{
+  const gint side = 128, columns = 8, rows = 6;
+  FiDetection face = { fi_rect_around ((FiPoint){ 64, 64 }, 50, 50), .roll = __i__ * 0.6f };
+  g_autoptr (FiPicture) one = stage (side, side, &face);
+  g_autoptr (FiPicture) crowd = fi_picture_new (columns * side, rows * side);
+
+  for (gint i = 0; i < columns * rows * side; i++)
+    memcpy (crowd->pixels + 4 * side * i, one->pixels + 4 * side * (i / columns % side), 4 * side);
+
+  g_autoptr (GArray) found = detect (crowd, 48);
+  fail_unless_equals_int (found->len, columns * rows);
+}
+GST_END_TEST;
+
 /* Averages each pixel with its neighbours this far across and down, many times over. */
 static FiPicture *
 smear (const FiPicture *picture, gint across, gint down)
@@ -255,6 +271,7 @@ faces_suite (void)
   tcase_add_test (tcase, test_a_face_between_tiles_is_found_once);
   tcase_add_test (tcase, test_faces_well_under_the_least_size_are_ignored);
   tcase_add_test (tcase, test_a_group_is_listed_from_left_to_right);
+  tcase_add_loop_test (tcase, test_a_crowd_of_doubtful_faces_is_found_whole, 0, 2);
   tcase_add_test (tcase, test_poor_faces_have_their_flaw);
   fi_test_add_with_data (tcase, test_tight_crops_are_found, "orl");
   fi_test_add_with_data (tcase, test_masked_faces_are_found, "mfr2");

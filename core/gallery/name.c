@@ -3,6 +3,9 @@
 #define BYTE_ORDER_MARK 0xfeff
 #define ZERO_WIDTH_SPACE 0x200b
 
+/* Composing shortens no text to a quarter, and takes quadratic time over a long run of accents. */
+#define MAX_COMPOSABLE_BYTES (4 * FI_MAX_NAME_BYTES)
+
 /* The last two come along unseen when a name is copied from a document. */
 static gboolean
 is_blank (const gchar *character)
@@ -40,7 +43,9 @@ fi_name_normalise (const gchar *text, GError **error)
   while (text < end && is_blank (g_utf8_prev_char (end)))
     end = g_utf8_prev_char (end);
 
-  g_autofree gchar *name = g_utf8_normalize (text, end - text, G_NORMALIZE_NFC);
+  g_autofree gchar *name = end - text > MAX_COMPOSABLE_BYTES
+      ? g_strndup (text, end - text)
+      : g_utf8_normalize (text, end - text, G_NORMALIZE_NFC);
   if (!*name)
     g_set_error_literal (error, FI_ERROR, FI_ERROR_NAME, "the name is empty");
   else if (strlen (name) > FI_MAX_NAME_BYTES)

@@ -283,11 +283,14 @@ class Names(galleries.TestCase):
     def test_bad_names_are_refused(self):
         self.save("a.jpg", face(0))
         for name, reason in ((" ", "empty"), ("a\nb", "control"), ("\x1b[2J", "control"),
-                             ("é" * 129, "limit of 256"), (os.fsdecode(b"Zo\xeb"), "UTF-8")):
+                             ("é" * 129, "limit of 256"), ("e" + "\u0301" * 9000, "limit of 256"),
+                             (os.fsdecode(b"Zo\xeb"), "UTF-8")):
             done = self.faceident("enroll", "g.db", "a.jpg", "--name", name, status=1)
             self.assertIn(reason, done.stderr)
         self.assertFalse((self.scratch / "g.db").exists())
         self.faceident("enroll", "g.db", "a.jpg", "--name", "é" * 128)
+        # The limit is on the composed form, and these shrink the most: from 7 bytes to 2.
+        self.faceident("enroll", "g.db", "a.jpg", "--name", "\u1fbe\u0308\u0301" * 128)
 
     def test_a_file_name_need_not_be_text(self):
         self.save(b"p/Ada/\xff\x1f\n.jpg", face(0))

@@ -37,8 +37,7 @@ set_up() {
 
 # Runs the test $2 of the build folder $1 for as long as it takes.
 run_test() {
-  ninja -C "$1" "tests/test-$2" >&2 &&
-    meson test -C "$1" --no-rebuild --verbose --timeout-multiplier 0 "$2"
+  meson test -C "$1" --verbose --timeout-multiplier 0 "$2"
 }
 
 run_script() {

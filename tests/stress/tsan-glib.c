@@ -85,14 +85,12 @@ g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
   REAL (g_atomic_rc_box_release_full) (mem_block, acquire_and_clear);
 }
 
-/* What GLib and its like allocate and copy for themselves is under locks that TSan cannot see. */
+/* A thread pool hands over its own queue's links under a lock that never passes through here. */
 const char *__tsan_default_suppressions (void);
 
 const char *
 __tsan_default_suppressions (void)
 {
-  return "called_from_lib:libglib-2.0.so\n"
-         "called_from_lib:libgobject-2.0.so\n"
-         "called_from_lib:libgdk_pixbuf-2.0.so\n";
+  return "race:g_queue_pop_tail\n";
 }
 #endif

@@ -1,5 +1,4 @@
 /* A camera whose broker is down: what is kept, and that it stays bounded. */
-#include <gio/gio.h>
 #include <malloc.h>
 
 #include "faceident/outbox.h"
@@ -40,20 +39,6 @@ GST_START_TEST (test_unacknowledged_event_is_not_sent_again_once_stale)
 }
 GST_END_TEST
 
-/* A port of our own on which nothing listens. */
-static GSocket *
-hold_port (guint *port)
-{
-  GSocket *socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
-  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
-
-  fail_unless (g_socket_bind (socket, any, FALSE, NULL));
-
-  g_autoptr (GSocketAddress) bound = g_socket_get_local_address (socket, NULL);
-  *port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
-  return socket;
-}
-
 /* Returns the bytes in use afterwards, once the events have gone stale. */
 static gssize
 run_visits (Rig *rig, GstBuffer *frame, guint n_visits)
@@ -78,13 +63,13 @@ run_visits (Rig *rig, GstBuffer *frame, guint n_visits)
 
 GST_START_TEST (test_memory_stays_flat_over_many_visits)
 {
-  guint port;
-  G_GNUC_UNUSED g_autoptr (GSocket) held = hold_port (&port);
+  g_autofree gchar *uri = NULL;
+  G_GNUC_UNUSED g_autoptr (GSocket) held = rig_absent_broker (&uri);
   g_autofree gchar *description = g_strdup_printf (
       "faceident gallery=@/people ! faceidentlog location=/dev/null snapshot-dir=@/seen "
-      "max-snapshots=5 ! faceidentmqtt uri=mqtt://127.0.0.1:%u max-age=0.1 ! "
+      "max-snapshots=5 ! faceidentmqtt uri=%s max-age=0.1 ! "
       "faceidentoverlay",
-      port);
+      uri);
   g_autoptr (Rig) rig = rig_new (description);
   g_autoptr (GdkPixbuf) scene = rig_scene_new (96, 96);
 

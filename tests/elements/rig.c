@@ -256,6 +256,20 @@ rig_assert_message (GstBus *bus, GstMessageType type, const gchar *words)
   fail_unless (strstr (error->message, words), "\"%s\" is not in: %s", words, error->message);
 }
 
+GSocket *
+rig_absent_broker (gchar **uri)
+{
+  GSocket *socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+
+  fail_unless (g_socket_bind (socket, any, FALSE, NULL));
+
+  g_autoptr (GSocketAddress) bound = g_socket_get_local_address (socket, NULL);
+  *uri = g_strdup_printf (
+      "mqtt://127.0.0.1:%u", g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
+  return socket;
+}
+
 const GstStructure *
 rig_meta (GstBuffer *buffer)
 {

@@ -78,6 +78,9 @@ gchar *rig_pop_events (Rig *self);
 /* Fails the test unless @bus has an error or a warning, as @type says, that mentions @words. */
 void rig_assert_message (GstBus *bus, GstMessageType type, const gchar *words);
 
+/* Reserves a port on which nothing listens, and sets @uri to a broker there. */
+GSocket *rig_absent_broker (gchar **uri);
+
 /* The metadata, read as an application would. */
 const GstStructure *rig_meta (GstBuffer *buffer);
 gboolean rig_flag (GstBuffer *buffer, const gchar *field);

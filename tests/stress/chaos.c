@@ -263,7 +263,7 @@ GST_START_TEST (test_random_changes_break_and_leak_nothing)
   g_autoptr (GRand) rand = fi_test_rand ();
   g_autoptr (FiScratch) scratch = fi_scratch_new ();
   g_autofree gchar *uri = NULL;
-  G_GNUC_UNUSED g_autoptr (GSocket) port = trial_absent_broker (&uri);
+  G_GNUC_UNUSED g_autoptr (GSocket) port = rig_absent_broker (&uri);
   g_autofree gchar *description =
       g_strdup_printf (PIPELINE, uri, __i__ ? "faceidentredact name=redact !" : "");
 

@@ -113,7 +113,7 @@ play_until (Soak *self, guint n_frames)
 GST_START_TEST (test_memory_and_handles_stay_flat)
 {
   g_autofree gchar *uri = NULL;
-  G_GNUC_UNUSED g_autoptr (GSocket) port = trial_absent_broker (&uri);
+  G_GNUC_UNUSED g_autoptr (GSocket) port = rig_absent_broker (&uri);
   g_autofree gchar *description = g_strdup_printf (
       "faceident top=2 ! faceidentlog location=/dev/null mode=frames snapshot-dir=@/seen "
       "max-snapshots=5 ! faceidentmqtt uri=%s ! faceidentoverlay show-parts=true",

@@ -20,7 +20,4 @@ FiImage trial_image (GdkPixbuf *scene);
 void trial_enroll (const gchar *path, const gchar *name, GdkPixbuf *scene);
 void trial_remove (const gchar *path, const gchar *name);
 
-/* Reserves a port on which nothing listens, and sets @uri to a broker there. */
-GSocket *trial_absent_broker (gchar **uri);
-
 G_END_DECLS

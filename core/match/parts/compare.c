@@ -17,16 +17,18 @@
 #define CELL_SLOPE 0.6f
 #define CELL_MEAN 0.5034f
 
-/* Strangers in one setting score higher and spread wider, the more so the less that setting is like
- * the pictures that the model knows: by the first figure in a usual one, and the second in a rare
- * one. An occluder in both faces adds to it, and so does having only textures to go by. */
-static const gfloat setting_shifts[] = { 1.4f, 2.9f }, setting_spreads[] = { 0.22f, 0.3f };
+/* Strangers in one setting spread wider, and score higher: the more so the less that setting is
+ * like the pictures that the model knows. An occluder in both faces adds to it, and so does having
+ * only textures to go by. */
+#define USUAL_SETTING_SHIFT 1.85f
+#define RARE_SETTING_SHIFT 3.7f
+#define SETTING_SPREAD 0.16f
 #define SHARED_COVER_FACTOR 1.6f
-#define TEXTURE_SHIFT_FACTOR 1.4f
-#define TEXTURE_SPREAD_FACTOR 3.0f
+#define TEXTURE_SHIFT_FACTOR 1.2f
+#define TEXTURE_SPREAD_FACTOR 4.0f
 
 /* The network takes an occluder that both faces wear for a likeness, above all in its map. */
-static const gfloat bare[] = { 0.2f, 1, 0.12f, 0, 0 };
+static const gfloat bare[] = { 0.24f, 1, 0.1f, 0, 0 };
 static const gfloat eyes[] = { 0.55f, 0.7f, 0.42f, 0, 0 };
 static const gfloat mouth[] = { 0.58f, 0.48f, 0.05f, 0.73f, 0.1f };
 static const gfloat both[] = { 1.1f, 0.25f, 0.55f, 0.27f, 0.3f };
@@ -34,7 +36,8 @@ static const gfloat same_eyes[] = { 0.3f, 1, 0, 0, 0 };
 static const gfloat same_mouth[] = { 0.5f, 0.2f, 0, 0.8f, 0.15f };
 static const gfloat same_and_more[] = { 1, 0.3f, 0, 0.4f, 0 };
 
-/* The channels' weights, by the probe's cover and then the template's. */
+/* The channels' weights, by the probe's cover and then the template's. Each entry has its own
+ * scale in the model, so only the ratios within one matter. */
 static const gfloat *const weights[FI_N_COVERS][FI_N_COVERS] = {
   { bare, eyes, eyes, both },
   { mouth, same_mouth, both, same_and_more },
@@ -126,15 +129,11 @@ compare_values (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *
 FiComparison
 fi_comparison_begin (const FiPartsModel *model, gboolean fused, const FiPartsTemplate *probe)
 {
-  FiComparison self = { model, fused, probe, fi_setting_prepare (&model->setting, probe->setting),
-    0, 0 };
-  gfloat rarity = self.setting.rarity;
+  FiSettingProbe setting = fi_setting_prepare (&model->setting, probe->setting);
+  gfloat shift = USUAL_SETTING_SHIFT + (RARE_SETTING_SHIFT - USUAL_SETTING_SHIFT) * setting.rarity;
 
-  self.shift = (setting_shifts[0] * (1 - rarity) + setting_shifts[1] * rarity) *
-      (fused ? 1 : TEXTURE_SHIFT_FACTOR);
-  self.spread = (setting_spreads[0] * (1 - rarity) + setting_spreads[1] * rarity) *
-      (fused ? 1 : TEXTURE_SPREAD_FACTOR);
-  return self;
+  return (FiComparison){ model, fused, probe, setting, shift * (fused ? 1 : TEXTURE_SHIFT_FACTOR),
+    SETTING_SPREAD * (fused ? 1 : TEXTURE_SPREAD_FACTOR) };
 }
 
 void

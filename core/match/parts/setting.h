@@ -26,7 +26,7 @@ FiSettingProbe fi_setting_prepare (const FiSettingModel *model, const gint8 *cod
 
 /* The log likelihood ratios of one camera against two, between which belief in one grows. */
 #define FI_SETTING_DOUBT (-1.0f)
-#define FI_SETTING_CERTAIN 5.5f
+#define FI_SETTING_CERTAIN 7.5f
 
 /* From 0, for another setting, to 1 for the same. */
 static inline gfloat

@@ -227,18 +227,23 @@ GST_START_TEST (test_any_bytes_scan_and_the_shortlist_keeps_the_match)
   guint n_finite = 0, n_listed = 0;
 
   for (gsize i = 0; i < n * sizeof *all; i++)
-    ((gint8 *) all)[i] = i < 20 * sizeof *all ? g_rand_int (rand) : g_rand_int (rand) % 31 - 15;
-  fi_matcher_make_template (matcher, engine, people[3], &all[301], NULL);
+    ((guint8 *) all)[i] = g_rand_int (rand);
+  fi_parts_scan (&comparison, &templates, FALSE, full);
+  for (guint i = 0; i < n; i++)
+    n_finite += isfinite (full[i]) != 0;
+  fail_unless_equals_int (n_finite, n);
 
+  /* Noise about as long as a real template stands in for strangers. */
+  for (gsize i = 0; i < n * sizeof *all; i++)
+    ((gint8 *) all)[i] = g_rand_int_range (rand, -15, 16);
+  fi_matcher_make_template (matcher, engine, people[3], &all[301], NULL);
   fi_parts_scan (&comparison, &templates, FALSE, full);
   fi_parts_scan (&comparison, &templates, TRUE, listed);
-  for (guint i = 0; i < n; i++) {
-    n_finite += isfinite (full[i]) != 0;
+  for (guint i = 0; i < n; i++)
     n_listed += isfinite (listed[i]) != 0;
-  }
-  fail_unless_equals_int (n_finite, n);
   fail_unless (n_listed > n / FI_SHORTLIST_RATIO && n_listed < n * 2 / 3);
-  fail_unless (full[301] > 4 && fabsf (listed[301] - full[301]) < 0.3f);
+  fail_unless (
+      full[301] > 4 && fabsf (listed[301] - full[301]) < 0.3f, "%f and %f", full[301], listed[301]);
 }
 GST_END_TEST;
 

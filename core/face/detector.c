@@ -12,7 +12,8 @@
 #define CELL 4
 #define VALUES_PER_CELL 16
 #define SIDE_MULTIPLE 32
-#define MAX_TILE_AREA (640 * 384)
+/* A runtime takes memory by its area. This much is half of a 720p frame at the default size. */
+#define MAX_TILE_AREA (288 * 256)
 #define TILE_OVERLAP 96
 /* Left around the coarsest level, where a face may fill the picture. */
 #define BORDER 12

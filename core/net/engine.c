@@ -7,10 +7,10 @@
 
 #include "net/runtime.h"
 
-/* The detector is built anew for each input size, at about 150 bytes a pixel plus its weights. Idle
+/* The detector is built anew for each input size, at about 250 bytes a pixel plus its weights. Idle
  * ones are kept up to a budget, counted in pixels, that grows with the threads seen using them. */
 #define WEIGHTS_COST_PIXELS 16000
-#define BASE_BUDGET_PIXELS 300000
+#define BASE_BUDGET_PIXELS 150000
 #define THREAD_BUDGET_PIXELS 180000
 
 /* A runtime takes tens of megabytes, and most cameras need one for a small part of the time. So a
@@ -214,20 +214,54 @@ lend (Pool *pool, const FiRun *wanted)
   return run;
 }
 
+/* Frees the idle detectors that are past @budget, the least recently used first. */
+static void
+evict (Pool *pool, gint64 budget)
+{
+  GSList *evicted = NULL;
+
+  g_mutex_lock (&pool->lock);
+  for (GList *link = pool->idle.head, *next; link; link = next) {
+    FiRun *run = link->data;
+
+    next = link->next;
+    if (run->net != FI_NET_DETECTOR)
+      continue;
+    budget -= run->width * run->height + WEIGHTS_COST_PIXELS;
+    if (budget < 0) {
+      g_queue_delete_link (&pool->idle, link);
+      evicted = g_slist_prepend (evicted, run);
+    }
+  }
+  g_mutex_unlock (&pool->lock);
+  g_slist_free_full (evicted, run_free);
+}
+
+static void
+return_freed_memory (void)
+{
+#ifdef __GLIBC__
+  /* It would stay in the heap of whichever thread had it. */
+  malloc_trim (0);
+#endif
+}
+
 static void
 build (FiRun *run, GError **error)
 {
-  FiGraph *graph = fi_weights_read_graph (run->pool->weights, run->net, error);
+  /* While it is built, this network takes twice its room. Detectors are quick to build again. */
+  if (run->net == FI_NET_RECOGNITION) {
+    evict (run->pool, 0);
+    return_freed_memory ();
+  }
 
+  FiGraph *graph = fi_weights_read_graph (run->pool->weights, run->net, error);
   if (!graph)
     return;
   run->runtime = fi_runtime_new (graph, run->width, run->height, error);
   g_atomic_int_set (&run->built, TRUE);
   fi_graph_free (graph);
-#ifdef __GLIBC__
-  /* The graph is as large as the runtime, and would stay in this thread's own heap. */
-  malloc_trim (0);
-#endif
+  return_freed_memory ();
 }
 
 FiRun *
@@ -242,28 +276,6 @@ fi_engine_borrow (FiEngine *self, FiNet net, gint width, gint height, GError **e
   return run->runtime ? g_steal_pointer (&run) : NULL;
 }
 
-/* Takes the detectors that are past the budget out of the pool. The newest always stays. */
-static GSList *
-evict (Pool *pool)
-{
-  gint64 budget = BASE_BUDGET_PIXELS + (gint64) pool->most_lent * THREAD_BUDGET_PIXELS;
-  GSList *evicted = NULL;
-
-  for (GList *link = pool->idle.head, *next; link; link = next) {
-    FiRun *run = link->data;
-
-    next = link->next;
-    if (run->net != FI_NET_DETECTOR)
-      continue;
-    budget -= run->width * run->height + WEIGHTS_COST_PIXELS;
-    if (budget < 0 && link != pool->idle.head) {
-      g_queue_delete_link (&pool->idle, link);
-      evicted = g_slist_prepend (evicted, run);
-    }
-  }
-  return evicted;
-}
-
 void
 fi_run_release (FiRun *self)
 {
@@ -276,10 +288,10 @@ fi_run_release (FiRun *self)
     g_queue_push_head (&pool->idle, self);
   else
     run_free (self);
-  GSList *evicted = evict (pool);
+  gint64 budget = BASE_BUDGET_PIXELS + (gint64) pool->most_lent * THREAD_BUDGET_PIXELS;
   g_mutex_unlock (&pool->lock);
 
-  g_slist_free_full (evicted, run_free);
+  evict (pool, budget);
 }
 
 gfloat *

@@ -10,6 +10,9 @@
 #define DOMINANCE 1.7f
 #define DOMINANCE_FROM_ASIDE 3.0f
 
+#define PATTERN_CONFIDENCE 0.6f
+#define PATTERN_PRESENCE 0.01f
+
 #define WORKING_SIDE 2400
 #define FULL_DETAIL_PIXELS 128 /* A portrait keeps no more of a face. */
 
@@ -73,13 +76,33 @@ find_contenders (FiEngine *engine, const FiImage *image, GError **error)
   }
 }
 
+/* A print on a shirt can be larger than the face above it. The mesh doubts some masked faces too,
+ * but far less, and the detector must share the doubt. */
+static gboolean
+remove_patterns (FiEngine *engine, const FiImage *image, GArray *faces, GError **error)
+{
+  for (guint i = faces->len; i-- > 0 && faces->len > 1;) {
+    const FiDetection *face = &g_array_index (faces, FiDetection, i);
+
+    if (face->confidence >= PATTERN_CONFIDENCE)
+      continue;
+
+    g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, face, error);
+    if (!portrait)
+      return FALSE;
+    if (portrait->presence < PATTERN_PRESENCE)
+      g_array_remove_index (faces, i);
+  }
+  return TRUE;
+}
+
 static gboolean
 find_dominant (FiEngine *engine, const FiImage *image, FiDetection *subject, GError **error)
 {
   g_autoptr (GArray) faces = find_contenders (engine, image, error);
   FiRect view = fi_view_bounds (image);
 
-  if (!faces)
+  if (!faces || !remove_patterns (engine, image, faces, error))
     return FALSE;
 
   const FiDetection *best = most_prominent (faces, view, NULL);

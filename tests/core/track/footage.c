@@ -1,6 +1,7 @@
 /* Tracks on real video. */
 #include "support/footage.h"
 
+#include "face/subject.h"
 #include "support/camera.h"
 
 #define FRAMES_TO_NAME 9 /* 0.3 s of a signer. */
@@ -95,6 +96,21 @@ GST_START_TEST (test_backs_of_heads_are_not_named)
 }
 GST_END_TEST;
 
+/* One signer's shirt has a skull on it, twice the size of his face. */
+GST_START_TEST (test_a_print_on_a_shirt_is_never_the_subject)
+{
+  g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, NULL);
+  g_autofree gchar *path = fi_test_data ("video/signers/a/brother.mkv");
+  g_autoptr (FiFootage) footage = fi_footage_open (path, NULL);
+
+  for (guint frame = 0; fi_footage_next (footage); frame++) {
+    g_autoptr (FiPortrait) subject = fi_subject_find (engine, &footage->image, 0, NULL);
+
+    fail_unless (subject && fi_portrait_locate (subject).rect.w < 100, "frame %u", frame);
+  }
+}
+GST_END_TEST;
+
 /* Whether each face of @a has one of @b in its place. */
 static gboolean
 is_matched (const FiResult *a, const FiResult *b)
@@ -147,6 +163,7 @@ track_footage_suite (void)
     tcase_add_test (tcase, test_each_clip_is_one_track_named_in_time);
     tcase_add_loop_test (tcase, test_no_name_crosses_a_cut_or_goes_to_someone_left_out, 0, 5);
     tcase_add_test (tcase, test_backs_of_heads_are_not_named);
+    tcase_add_test (tcase, test_a_print_on_a_shirt_is_never_the_subject);
     tcase_add_loop_test (tcase, test_default_boxes_agree_with_every_frame, 0, 2);
   }
   return suite;

@@ -53,9 +53,9 @@ measure (Trainer *trainer, const FiPortrait *face, GError **error)
 
   sample->appearance = *appearance;
   if (!fi_embedding_compute (
-          trainer->engine, trainer->model, face, FI_CHIP_WHOLE, &sample->whole, error) ||
+          trainer->engine, trainer->model, face, FI_CHIP_WHOLE, FALSE, &sample->whole, error) ||
       !fi_embedding_compute (
-          trainer->engine, trainer->model, face, FI_CHIP_UPPER, &sample->upper, error))
+          trainer->engine, trainer->model, face, FI_CHIP_UPPER, TRUE, &sample->upper, error))
     return NULL;
   return g_steal_pointer (&sample);
 }
@@ -165,9 +165,8 @@ add_stranger (Trainer *trainer, const FiScene *scene, const gchar *const *words,
   g_ptr_array_add (samples, sample);
   sample->occluder = (FiOccluder){ .kind = condition->occluder.kind, .seed = seed };
   sample->degraded = !g_str_equal (words[1], "none");
-  if (fi_embedding_compute (
-          trainer->engine, trainer->model, face, FI_CHIP_MIRRORED, &sample->enrolled, error))
-    fi_embedding_average (&sample->enrolled, &sample->whole);
+  fi_embedding_compute (
+      trainer->engine, trainer->model, face, FI_CHIP_WHOLE, TRUE, &sample->enrolled, error);
 }
 
 static gpointer

@@ -122,5 +122,6 @@ fi_appearance_new (const FiPartsModel *model, const FiGaborBank *bank, const FiP
   measure_colours (self, face);
   measure_textures (self, magnitudes);
   fi_portrait_pose (portrait, &self->yaw, &self->pitch);
+  self->size_pixels = fi_portrait_locate (portrait).rect.w;
   return self;
 }

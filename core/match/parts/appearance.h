@@ -12,6 +12,7 @@ typedef struct {
   gfloat textures[FI_PARTS][FI_PART_INPUTS]; /* Roots of Gabor magnitudes; each of length 1. */
   gfloat tones[FI_TONES][FI_PARTS];
   gfloat yaw, pitch;
+  gfloat size_pixels; /* In the picture that the portrait was cut from. */
 } FiAppearance;
 
 /* Where the corner @node of the parts lies on the model's mean shape. */

@@ -17,18 +17,19 @@
 #define CELL_SLOPE 0.6f
 #define CELL_MEAN 0.5034f
 
-/* Strangers in one setting spread wider, and score higher: the more so the less that setting is
- * like the pictures that the model knows. An occluder in both faces adds to it, and so does having
- * only textures to go by. */
+/* Strangers in one setting score higher, the more so the less that setting is like the pictures
+ * that the model knows. They also spread wider in poor pictures, and the more the match rests on
+ * textures. An occluder in both faces adds to all of it. */
 #define USUAL_SETTING_SHIFT 1.85f
-#define RARE_SETTING_SHIFT 3.7f
-#define SETTING_SPREAD 0.16f
+#define RARE_SETTING_SHIFT 3.2f
+#define POOR_SHIFT 0.5f
+#define POOR_SPREAD 0.2f
+#define COVERED_SPREAD 0.14f
+#define TEXTURE_SPREAD 0.6f
 #define SHARED_COVER_FACTOR 1.6f
-#define TEXTURE_SHIFT_FACTOR 1.2f
-#define TEXTURE_SPREAD_FACTOR 4.0f
 
 /* The network takes an occluder that both faces wear for a likeness, above all in its map. */
-static const gfloat bare[] = { 0.24f, 1, 0.1f, 0, 0 };
+static const gfloat bare[] = { 0.22f, 1, 0.18f, 0, 0 };
 static const gfloat eyes[] = { 0.55f, 0.7f, 0.42f, 0, 0 };
 static const gfloat mouth[] = { 0.58f, 0.48f, 0.05f, 0.73f, 0.1f };
 static const gfloat both[] = { 1.1f, 0.25f, 0.55f, 0.27f, 0.3f };
@@ -129,11 +130,8 @@ compare_values (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *
 FiComparison
 fi_comparison_begin (const FiPartsModel *model, gboolean fused, const FiPartsTemplate *probe)
 {
-  FiSettingProbe setting = fi_setting_prepare (&model->setting, probe->setting);
-  gfloat shift = USUAL_SETTING_SHIFT + (RARE_SETTING_SHIFT - USUAL_SETTING_SHIFT) * setting.rarity;
-
-  return (FiComparison){ model, fused, probe, setting, shift * (fused ? 1 : TEXTURE_SHIFT_FACTOR),
-    SETTING_SPREAD * (fused ? 1 : TEXTURE_SPREAD_FACTOR) };
+  return (
+      FiComparison){ model, fused, probe, fi_setting_prepare (&model->setting, probe->setting) };
 }
 
 void
@@ -164,8 +162,11 @@ fi_compare_channels (const FiComparison *self, const FiPartsTemplate *template, 
 FiPair
 fi_compare (const FiComparison *self, const FiPartsTemplate *template)
 {
-  FiPair pair = { .cover = template->cover % FI_N_COVERS,
-    .setting = fi_setting_compare (&self->setting, template->setting) };
+  FiPair pair = {
+    .setting = fi_setting_compare (&self->setting, template->setting),
+    .cover = template->cover % FI_N_COVERS,
+    .poverty = MAX (self->probe->poverty, template->poverty),
+  };
   const gfloat *weight = weights[self->probe->cover][pair.cover];
   gfloat likeness[FI_N_CHANNELS];
 
@@ -181,9 +182,13 @@ fi_compare_evidence (const FiComparison *self, FiPair pair)
   const FiCoverScale *scale =
       &self->model->scales[self->fused].covers[self->probe->cover][pair.cover];
   gfloat shared = pair.setting * (self->probe->cover & pair.cover ? SHARED_COVER_FACTOR : 1);
+  gfloat poverty = (gfloat) pair.poverty / G_MAXUINT8;
+  gfloat shift = USUAL_SETTING_SHIFT +
+      (RARE_SETTING_SHIFT - USUAL_SETTING_SHIFT) * self->setting.rarity + POOR_SHIFT * poverty;
+  gfloat spread = self->probe->cover | pair.cover ? COVERED_SPREAD : 0;
 
-  return ((pair.total - scale->centre) * scale->gain - self->shift * shared) /
-      (1 + self->spread * shared);
+  spread = MAX (self->fused ? spread : TEXTURE_SPREAD, POOR_SPREAD * poverty);
+  return ((pair.total - scale->centre) * scale->gain - shift * shared) / (1 + spread * shared);
 }
 
 gfloat

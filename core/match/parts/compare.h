@@ -11,7 +11,6 @@ typedef struct {
   gboolean fused; /* Whether probe and templates are the start of an FiFusedTemplate. */
   const FiPartsTemplate *probe;
   FiSettingProbe setting;
-  gfloat shift, spread; /* Of strangers in the probe's own setting. */
 } FiComparison;
 
 FiComparison fi_comparison_begin (
@@ -25,7 +24,8 @@ void fi_compare_channels (
 typedef struct {
   gfloat total;   /* The channels together, weighted by what is covered. */
   gfloat setting; /* As fi_setting_compare() gives it. */
-  FiCover cover;  /* The template's. */
+  guint8 cover;   /* The template's. */
+  guint8 poverty; /* The greater of the two. */
 } FiPair;
 
 FiPair fi_compare (const FiComparison *self, const FiPartsTemplate *template);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "match/parts/vector.h"
+
 #define CHIP_SIDE 150
 #define CHIP_MIDDLE 74.0f
 #define EYE_ROW 44.7f
@@ -33,8 +35,6 @@ chip_to_picture (const FiPartsModel *model, const FiPortrait *portrait, FiChip c
   }
 
   FiAffine to_chip = fi_affine_fit_similarity (found, wanted, n);
-  if (chip == FI_CHIP_MIRRORED)
-    to_chip = fi_affine_chain (&to_chip, &(FiAffine){ -1, 0, 2 * CHIP_MIDDLE, 0, 1, 0 });
   return fi_affine_invert (&to_chip);
 }
 
@@ -61,29 +61,29 @@ paint_lower_face (gfloat (*rgb)[CHIP_SIDE][3])
 
 gboolean
 fi_embedding_compute (FiEngine *engine, const FiPartsModel *model, const FiPortrait *portrait,
-    FiChip chip, FiEmbedding *embedding, GError **error)
+    FiChip chip, gboolean both_ways, FiEmbedding *embedding, GError **error)
 {
+  static const FiAffine mirror = { -1, 0, 2 * CHIP_MIDDLE, 0, 1, 0 };
   g_autoptr (FiRun) run =
       fi_engine_borrow (engine, FI_NET_RECOGNITION, CHIP_SIDE, CHIP_SIDE, error);
   FiAffine to_picture = chip_to_picture (model, portrait, chip);
+  gint n_ways = both_ways ? 2 : 1;
+  gfloat share = 1.0f / n_ways;
 
   if (!run)
     return FALSE;
 
-  fi_picture_warp_floats (portrait->picture, &to_picture, &levels, CHIP_SIDE, fi_run_input (run));
-  if (chip == FI_CHIP_UPPER)
-    paint_lower_face ((gfloat (*)[CHIP_SIDE][3]) fi_run_input (run));
-  fi_run_invoke (run);
-  memcpy (embedding->values, fi_run_output (run, 0), sizeof embedding->values);
-  memcpy (embedding->map, fi_run_output (run, 1), sizeof embedding->map);
+  memset (embedding, 0, sizeof *embedding);
+  for (gint way = 0; way < n_ways; way++) {
+    fi_picture_warp_floats (portrait->picture, &to_picture, &levels, CHIP_SIDE, fi_run_input (run));
+    if (chip == FI_CHIP_UPPER)
+      paint_lower_face ((gfloat (*)[CHIP_SIDE][3]) fi_run_input (run));
+    fi_run_invoke (run);
+    fi_vector_add_rows (
+        embedding->values, fi_run_output (run, 0), &share, 1, G_N_ELEMENTS (embedding->values));
+    fi_vector_add_rows (
+        embedding->map, fi_run_output (run, 1), &share, 1, G_N_ELEMENTS (embedding->map));
+    to_picture = fi_affine_chain (&mirror, &to_picture);
+  }
   return TRUE;
-}
-
-void
-fi_embedding_average (FiEmbedding *self, const FiEmbedding *other)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (self->values); i++)
-    self->values[i] = (self->values[i] + other->values[i]) / 2;
-  for (gsize i = 0; i < G_N_ELEMENTS (self->map); i++)
-    self->map[i] = (self->map[i] + other->map[i]) / 2;
 }

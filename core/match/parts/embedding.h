@@ -7,7 +7,6 @@ G_BEGIN_DECLS
 
 typedef enum {
   FI_CHIP_WHOLE,
-  FI_CHIP_MIRRORED,
   /* Aligned by the eyes and brows, and painted over below them. A masked face and a bare one then
    * differ in nothing but what both show. */
   FI_CHIP_UPPER,
@@ -18,10 +17,10 @@ typedef struct {
   gfloat map[FI_MAP_CELLS * FI_MAP_INPUTS];
 } FiEmbedding;
 
-/* Reads only the mean shape of @model. */
+/* With @both_ways, the mean over the chip and its mirror image, at twice the cost. Reads only the
+ * mean shape of @model. */
 gboolean fi_embedding_compute (FiEngine *engine, const FiPartsModel *model,
-    const FiPortrait *portrait, FiChip chip, FiEmbedding *embedding, GError **error);
-
-void fi_embedding_average (FiEmbedding *self, const FiEmbedding *other);
+    const FiPortrait *portrait, FiChip chip, gboolean both_ways, FiEmbedding *embedding,
+    GError **error);
 
 G_END_DECLS

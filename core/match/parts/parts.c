@@ -96,32 +96,28 @@ describe_parts (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *po
 
 static gboolean
 describe_chip (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, FiChip chip,
-    gboolean with_mirrored, FiFusedTemplate *template, GError **error)
+    gboolean both_ways, FiFusedTemplate *template, GError **error)
 {
   const FiPartsModel *model = ((const Parts *) matcher)->model;
-  FiEmbedding embedding, mirrored;
+  FiEmbedding embedding;
 
-  if (!fi_embedding_compute (engine, model, portrait, chip, &embedding, error))
+  if (!fi_embedding_compute (engine, model, portrait, chip, both_ways, &embedding, error))
     return FALSE;
-  if (with_mirrored) {
-    if (!fi_embedding_compute (engine, model, portrait, FI_CHIP_MIRRORED, &mirrored, error))
-      return FALSE;
-    fi_embedding_average (&embedding, &mirrored);
-  }
   fi_template_encode_chip (model, chip, &embedding, template);
   return TRUE;
 }
 
-/* Enrolment happens once, so it can afford the mirror image, and be ready for a mask. */
+/* Enrolment happens once, so it can afford every view. */
 static gboolean
 make_fused_template (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer template, GError **error)
 {
   return describe_parts (matcher, engine, portrait, template, error) &&
       describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, TRUE, template, error) &&
-      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, FALSE, template, error);
+      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, TRUE, template, error);
 }
 
+/* A bare face needs one run of the network; a masked one needs all the help there is. */
 static gboolean
 make_fused_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer probe, GError **error)
@@ -131,7 +127,7 @@ make_fused_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *
   return describe_parts (matcher, engine, portrait, probe, error) &&
       describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, FALSE, probe, error) &&
       (!(parts->cover & FI_COVER_MOUTH) ||
-          describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, FALSE, probe, error));
+          describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, TRUE, probe, error));
 }
 
 FiComparison

@@ -11,6 +11,10 @@
 #define USUAL_DISTANCE 1.9f
 #define RARE_DISTANCE 3.6f
 
+#define AMPLE_PIXELS 64.0f
+#define POOR_PIXELS 48.0f
+#define LEAST_COLOUR_RANGE 0.04f
+
 /* The middle of the grid is the middle of the face. */
 static FiPoint
 place (gint part)
@@ -70,6 +74,21 @@ fi_setting_encode (
 
     code[i] = lrintf (CLAMP (value, -MAX_DEVIATIONS, MAX_DEVIATIONS) * CODE_UNIT);
   }
+}
+
+gfloat
+fi_setting_poverty (const FiAppearance *face)
+{
+  const gfloat *redness = face->tones[FI_TONE_RED_GREEN];
+  gfloat least = redness[0], most = redness[0];
+
+  for (gint part = 0; part < FI_PARTS; part++) {
+    least = MIN (least, redness[part]);
+    most = MAX (most, redness[part]);
+  }
+
+  gfloat small = (AMPLE_PIXELS - face->size_pixels) / (AMPLE_PIXELS - POOR_PIXELS);
+  return most - least < LEAST_COLOUR_RANGE ? 1 : CLAMP (small, 0, 1);
 }
 
 /* For two standard normals a and b with correlation r, against none, the log ratio is

@@ -15,6 +15,10 @@ void fi_setting_describe (
 void fi_setting_encode (
     const FiSettingModel *model, const FiAppearance *face, const gfloat *visible, gint8 *code);
 
+/* From 0 to 1, for a picture that is small or has no colour. It shows less of what sets people
+ * apart, so more strangers come close. */
+gfloat fi_setting_poverty (const FiAppearance *face);
+
 /* One setting, made ready to be compared with many. */
 typedef struct {
   gfloat rarity; /* From 0, for a setting like most, to 1. */

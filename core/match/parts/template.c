@@ -16,6 +16,7 @@ fi_template_encode_parts (
   template->cover = fi_cover_judge (model, face, visible);
   for (gint part = 0; part < FI_PARTS; part++)
     template->visible[part] = lrintf (visible[part] * FI_FULLY_VISIBLE);
+  template->poverty = lrintf (fi_setting_poverty (face) * G_MAXUINT8);
   fi_setting_encode (&model->setting, face, visible, template->setting);
   fi_channel_encode (&model->channels[FI_CHANNEL_GABOR], (const gfloat *) face->textures,
       (gint8 *) template->textures);

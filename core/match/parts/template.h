@@ -10,8 +10,9 @@ G_BEGIN_DECLS
 
 typedef struct {
   gint8 setting[FI_SETTING_VALUES];
-  guint8 cover; /* An FiCover. */
-  guint8 unused[3];
+  guint8 cover;   /* An FiCover. */
+  guint8 poverty; /* As fi_setting_poverty() gives it, up to 255. */
+  guint8 unused[2];
   guint8 visible[FI_PARTS];
   gint8 textures[FI_PART_KEPT][FI_PARTS];
 } FiPartsTemplate;

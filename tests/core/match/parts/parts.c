@@ -239,11 +239,12 @@ GST_START_TEST (test_any_bytes_scan_and_the_shortlist_keeps_the_match)
   fi_matcher_make_template (matcher, engine, people[3], &all[301], NULL);
   fi_parts_scan (&comparison, &templates, FALSE, full);
   fi_parts_scan (&comparison, &templates, TRUE, listed);
-  for (guint i = 0; i < n; i++)
+  for (guint i = 0; i < n; i++) {
     n_listed += isfinite (listed[i]) != 0;
+    fail_unless (i == 301 || (full[i] < full[301] && listed[i] < listed[301]));
+  }
   fail_unless (n_listed > n / FI_SHORTLIST_RATIO && n_listed < n * 2 / 3);
-  fail_unless (
-      full[301] > 4 && fabsf (listed[301] - full[301]) < 0.3f, "%f and %f", full[301], listed[301]);
+  fail_unless (fabsf (listed[301] - full[301]) < 0.1f, "%f and %f", full[301], listed[301]);
 }
 GST_END_TEST;
 

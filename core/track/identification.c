@@ -10,6 +10,7 @@
 /* Scores of one face against another. On video from one camera, other people stayed under 2.5, and
  * nine in ten under 1.2; a person's own face behind a hand fell to 1.5. */
 #define SAME_SCORE 3.0
+#define LIKELY_SCORE 2.0
 #define OTHER_SCORE 1.2
 #define BELYING_SCORE 0.7 /* Outweighs an unbroken picture. */
 
@@ -154,6 +155,8 @@ fi_identification_compare (const FiIdentification *self, FiCloseup *closeup, FiL
   if (self->status == FI_STATUS_UNKNOWN && is_clear (closeup) &&
       fi_closeup_look (closeup, lookout)->status == FI_STATUS_KNOWN)
     return FI_LIKENESS_OTHER;
+  if (score >= LIKELY_SCORE)
+    return FI_LIKENESS_LIKELY;
   return score < OTHER_SCORE && is_plain (closeup) && is_clear (self->best) ? FI_LIKENESS_OTHER
                                                                             : FI_LIKENESS_UNSURE;
 }

@@ -25,6 +25,7 @@ void fi_identification_add (
 
 typedef enum {
   FI_LIKENESS_OTHER,
+  FI_LIKENESS_LIKELY, /* Not enough to name anyone, but few strangers come so close. */
   FI_LIKENESS_UNSURE,
   FI_LIKENESS_SAME,
 } FiLikeness;

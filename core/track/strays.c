@@ -12,6 +12,9 @@
 /* A name may not lapse within a track, nor be shown in doubt. So until a better look comes, such a
  * face is not reported at all, as if it had been found a little later. */
 #define MAX_HOLD FI_MILLISECONDS (250)
+/* But a likely face keeps its box for as long as a hand takes to flash past, except for redaction.
+ */
+#define MAX_GRACE FI_MILLISECONDS (70)
 
 #define SURE_CONFIDENCE 0.7f
 #define CERTAIN_CONFIDENCE 0.8f
@@ -116,8 +119,9 @@ static void
 contest (FiTrack *track, Stray *stray, const FiMoment *moment)
 {
   const FiClock *clock = moment->clock;
+  FiLikeness likeness = compare (track, stray, moment);
 
-  if (compare (track, stray, moment) == FI_LIKENESS_UNSURE) {
+  if (likeness == FI_LIKENESS_LIKELY || likeness == FI_LIKENESS_UNSURE) {
     if (track->who.status != FI_STATUS_KNOWN) {
       resume (track, stray, moment);
       return;
@@ -125,7 +129,12 @@ contest (FiTrack *track, Stray *stray, const FiMoment *moment)
     if (track->held_ns == 0)
       track->held_ns = clock->now_ns;
     track->n_misses = 0;
-    stray->settled = fi_clock_since (clock, track->held_ns) + clock->step_ns <= MAX_HOLD;
+
+    gint64 held_ns = fi_clock_since (clock, track->held_ns) + clock->step_ns;
+    stray->settled = held_ns <= MAX_HOLD;
+    if (likeness == FI_LIKENESS_LIKELY && held_ns <= MAX_GRACE && track->trail == FI_TRAIL_BROKEN &&
+        !moment->watch->thorough)
+      fi_path_extend (&track->path, stray->find->face.rect, clock->now_ns);
   }
   track->replaced = !stray->settled && is_new_face (stray, moment) &&
       (track->trail == FI_TRAIL_BROKEN || track->held_ns != 0);

@@ -2,19 +2,26 @@
 
 #include <cairo.h>
 
-#include "face/detector.h"
+#include "image/view.h"
 
 #define BACKGROUND 110
 #define ACTOR_SIDE 160
 
-static gint
-by_falling_confidence (gconstpointer a, gconstpointer b)
-{
-  gfloat first = ((const FiDetection *) a)->confidence;
-  gfloat second = ((const FiDetection *) b)->confidence;
-
-  return (first < second) - (first > second);
-}
+/* Fixed, so that a change to the detector does not change the cast. */
+static const FiRect faces[FI_STAGE_ACTORS] = {
+  { 665, 623, 61, 61 },
+  { 567, 714, 62, 62 },
+  { 1624, 713, 67, 67 },
+  { 1216, 690, 64, 64 },
+  { 180, 714, 61, 61 },
+  { 1891, 799, 62, 62 },
+  { 1152, 766, 69, 69 },
+  { 1812, 719, 66, 66 },
+  { 671, 779, 59, 59 },
+  { 452, 787, 71, 71 },
+  { 366, 733, 66, 66 },
+  { 1737, 774, 62, 62 },
+};
 
 const FiPicture *
 fi_stage_actor (guint index)
@@ -25,15 +32,10 @@ fi_stage_actor (guint index)
     return actors[index];
 
   g_autoptr (FiPhoto) photo = fi_test_photo (FI_TEST_SOLVAY);
-  g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, NULL);
   const FiImage *image = fi_photo_get_image (photo);
-  g_autoptr (GArray) faces =
-      fi_detect_faces (engine, image, &(FiSearch){ .min_face_size = 48 }, NULL);
 
-  g_assert_cmpuint (faces->len, >=, FI_STAGE_ACTORS);
-  g_array_sort (faces, by_falling_confidence);
   for (guint i = 0; i < FI_STAGE_ACTORS; i++) {
-    FiRect face = g_array_index (faces, FiDetection, i).rect;
+    FiRect face = faces[i];
 
     actors[i] =
         fi_view_extract (image, fi_rect_around (fi_rect_centre (face), face.w * 2, face.w * 2),

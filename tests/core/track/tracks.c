@@ -170,14 +170,23 @@ GST_START_TEST (test_ids_do_not_swap_when_people_cross)
     for (guint i = 0; i < camera->result->n_faces; i++) {
       const FiFace *face = &camera->result->faces[i];
       gfloat centre = face->box.x + face->box.w / 2.0f;
-      gboolean on_front = fabsf (centre - ahead.x) < fabsf (centre - behind.x) || x == 200;
+      gboolean hidden = fabsf (ahead.x - behind.x) < FI_STAGE_FACE / 4.0f;
+      gboolean on_front = hidden || fabsf (centre - ahead.x) < fabsf (centre - behind.x);
 
       fail_if (face->name && (on_front ? front : back) != ADA, "at %d", x);
     }
   }
   assert_visits (front == ADA ? "ada ?" : "? ada");
-  assert_equals_uint64 (
-      camera->result->faces[camera->result->n_faces - 1].track, fi_camera_visit (camera, 0)->track);
+
+  /* For redaction, other boxes may be reported beside those of the tracks. */
+  gint first_x = -1;
+  for (guint i = 0; i < camera->result->n_faces; i++) {
+    const FiFace *face = &camera->result->faces[i];
+
+    if (face->track == fi_camera_visit (camera, 0)->track)
+      first_x = face->box.x + face->box.w / 2;
+  }
+  fail_unless (ABS (first_x - 280) < FI_STAGE_FACE / 4, "the first track ends at %d", first_x);
 }
 GST_END_TEST;
 

@@ -92,6 +92,10 @@ play_second (Soak *self)
   }
   self->n_seconds++;
 
+  /* The harness keeps every event that reaches it. */
+  for (GstEvent *event; (event = gst_harness_try_pull_event (harness));)
+    gst_event_unref (event);
+
   g_autofree gchar *events = rig_pop_events (self->rig);
   self->n_visits += strstr (events, "appeared") != NULL;
   self->n_named += strstr (events, "identified") != NULL;

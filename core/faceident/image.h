@@ -57,9 +57,9 @@ typedef struct {
   gint strides_bytes[3];
   FiMatrix matrix;           /* For YUV formats. */
   gboolean full_range;       /* For YUV formats: luma spans 0 to 255 rather than 16 to 235. */
-  gdouble pixel_aspect;      /* A pixel's width over its height; 0 means square. */
   FiOrientation orientation; /* Faces are sought upright; boxes refer to the stored picture. */
   FiBox crop;                /* The part that holds the picture; empty means all of it. */
+  gdouble pixel_aspect;      /* A pixel's width over its height; 0 means square. */
 } FiImage;
 
 /* A decoded photo. It never changes, so any thread may read it. */

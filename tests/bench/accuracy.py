@@ -97,7 +97,8 @@ def main(chosen):
         print(f"SKIP dlib: there is no {PEER} (set FACEIDENT_PEER_PYTHON)")
     WORK.mkdir(exist_ok=True)
     print("| people enrolled | matcher | condition | rate | named | dlib | rank-1 | wrong name "
-          "| strangers named (95% interval) | in the 95th percentile of draws |\n" + "|---" * 10 + "|")
+          "| strangers named (95% interval) | in the 95th percentile of draws |")
+    print("|---" * 10 + "|")
     for section in london, orl, masks, lfw, poor:
         if not chosen or section.__name__ in chosen:
             section()

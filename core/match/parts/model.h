@@ -12,11 +12,13 @@ G_BEGIN_DECLS
 /* The face, warped to the mean shape, is cut into square parts of 2 x 2 samples of each filter. */
 #define FI_PARTS_PER_SIDE 12
 #define FI_PARTS (FI_PARTS_PER_SIDE * FI_PARTS_PER_SIDE)
-#define FI_PART_PIXELS (FI_GABOR_SIDE / FI_PARTS_PER_SIDE)
+#define FI_PART_PIXELS 8
 #define FI_PART_INPUTS (FI_GABOR_VALUES / FI_PARTS)
 #define FI_PART_KEPT 32
 #define FI_WARP_NODES ((FI_PARTS_PER_SIDE + 1) * (FI_PARTS_PER_SIDE + 1))
 #define FI_WARP_ANCHORS 40
+
+G_STATIC_ASSERT (FI_PART_PIXELS == FI_GABOR_SIDE / FI_PARTS_PER_SIDE);
 
 /* The recognition network's embedding, and the map before its last block. */
 #define FI_EMBEDDING_VALUES 128

@@ -91,7 +91,7 @@ GST_START_TEST (test_pass_equals_plain_loop)
 {
   g_autoptr (GRand) rand = fi_test_rand ();
   g_autofree FiPhases *phases = g_new (FiPhases, 1);
-  gint16 plane[N_PIXELS], out[N_PIXELS / 2 + 1];
+  gint16 plane[N_PIXELS] = { 0 }, out[N_PIXELS / 2 + 1];
 
   for (gint round = 0; round < 50; round++) {
     gint width = 8 * g_rand_int_range (rand, 3, 13), height = 8 * g_rand_int_range (rand, 1, 13);

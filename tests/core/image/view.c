@@ -33,7 +33,7 @@ paint (guint format, gint width, gint height, const guint8 *components, GPtrArra
   const GstVideoFormatInfo *info = gst_video_format_get_info (formats[format].theirs);
   FiImage image = { .format = formats[format].ours, .width = width, .height = height };
 
-  for (guint c = 0; c < info->n_components; c++) {
+  for (guint c = 0; c < MIN (info->n_components, 3); c++) {
     gint plane = info->plane[c], step = info->pixel_stride[c];
     gint columns = GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (info, c, width);
     gint rows = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (info, c, height);

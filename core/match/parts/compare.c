@@ -187,7 +187,7 @@ fi_compare_evidence (const FiComparison *self, FiPair pair)
       (RARE_SETTING_SHIFT - USUAL_SETTING_SHIFT) * self->setting.rarity + POOR_SHIFT * poverty;
   gfloat spread = self->probe->cover | pair.cover ? COVERED_SPREAD : 0;
 
-  spread = MAX (self->fused ? spread : TEXTURE_SPREAD, POOR_SPREAD * poverty);
+  spread = self->fused ? spread + POOR_SPREAD * poverty : TEXTURE_SPREAD;
   return ((pair.total - scale->centre) * scale->gain - shift * shared) / (1 + spread * shared);
 }
 

@@ -99,7 +99,8 @@ class Limits(galleries.TestCase):
         for i in range(300):
             crowd.paste(face, (i % 20 * face.width, i // 20 * face.height))
         self.save("crowd.jpg", crowd)
-        faces = self.lines("identify", "g.db", "crowd.jpg", preexec_fn=cap_memory)[0]["faces"]
+        faces = self.lines("identify", "g.db", "crowd.jpg", "--min-face-size", "32",
+                           preexec_fn=cap_memory)[0]["faces"]
         self.assertEqual(len(faces), 300)
         self.assertEqual([face["status"] for face in faces if face["score"] is None],
                          ["uncertain"] * (300 - 256))

@@ -153,14 +153,7 @@ fi_analyzer_analyse_still (FiAnalyzer *self, const FiImage *image, gboolean alig
 const FiResult *
 fi_analyzer_analyse_frame (FiAnalyzer *self, const FiFrame *frame, GError **error)
 {
-  const FiImage *image = &frame->image;
-
-  if (image->width > FI_MAX_FRAME_SIDE || image->height > FI_MAX_FRAME_SIDE) {
-    g_set_error (error, FI_ERROR, FI_ERROR_LIMIT, "a frame of %d x %d is past the limit of %d x %d",
-        image->width, image->height, FI_MAX_FRAME_SIDE, FI_MAX_FRAME_SIDE);
-    return NULL;
-  }
-  if (!fi_view_check (image, error))
+  if (!fi_view_check_frame (&frame->image, error))
     return NULL;
 
   begin_picture (self);

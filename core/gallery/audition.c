@@ -92,6 +92,8 @@ find_span (FiAudition *self, guint64 elapsed_ns)
 gboolean
 fi_audition_add_frame (FiAudition *self, const FiImage *frame, guint64 time_ns, GError **error)
 {
+  if (!fi_view_check_frame (frame, error))
+    return FALSE;
   if (time_ns == FI_TIME_NONE)
     time_ns = self->start_ns + self->n_frames * USUAL_FRAME_NS;
   if (self->n_frames++ == 0)

@@ -61,6 +61,17 @@ fi_view_check (const FiImage *image, GError **error)
   return fault == NULL;
 }
 
+gboolean
+fi_view_check_frame (const FiImage *image, GError **error)
+{
+  if (image->width <= FI_MAX_FRAME_SIDE && image->height <= FI_MAX_FRAME_SIDE)
+    return fi_view_check (image, error);
+
+  g_set_error (error, FI_ERROR, FI_ERROR_LIMIT, "a frame of %d x %d is past the limit of %d x %d",
+      image->width, image->height, FI_MAX_FRAME_SIDE, FI_MAX_FRAME_SIDE);
+  return FALSE;
+}
+
 FiRect
 fi_view_bounds (const FiImage *image)
 {

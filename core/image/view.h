@@ -10,6 +10,9 @@ G_BEGIN_DECLS
  */
 gboolean fi_view_check (const FiImage *image, GError **error);
 
+/* For a frame of video, which also fails with FI_ERROR_LIMIT past FI_MAX_FRAME_SIDE. */
+gboolean fi_view_check_frame (const FiImage *image, GError **error);
+
 /* The whole view, from (0, 0). Pixels that are not square are stretched, never squeezed. */
 FiRect fi_view_bounds (const FiImage *image);
 

@@ -238,6 +238,12 @@ class Videos(galleries.TestCase):
         self.assertEqual(len(self.lines("enroll", "g.db", film, "--name", "Subject")), 1)
         self.assertEqual(self.names_in("g.db", "people"), [None, "Subject"])
 
+    def test_a_video_past_the_limit_is_refused(self):
+        for size in (8200, 16), (16, 8200):
+            video = self.film(Image.new("RGB", size))
+            [line] = self.lines("enroll", "g.db", video, "--name", "X", status=1)
+            self.assertIn("limit of 8192", line["error"])
+
     def test_a_video_without_a_subject_is_refused(self):
         blank = Image.new("RGB", (200, 200))
         grace = hopper().crop((30, 10, 230, 210))

@@ -264,10 +264,12 @@ scan_video (const Options *options, const gchar *gallery, const gchar *video)
 
   cli_progress_hide ();
   print_visits (visits);
-  if (!done)
+  /* An end that was asked for before the first frame is no fault of the video's. */
+  if (!done && !(scan.ending && g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE)))
     return cli_fail (error);
   if (scan.ending) {
-    cli_message ("interrupted; the results cover the video up to there");
+    cli_message ("interrupted; %s",
+        done ? "the results cover the video up to there" : "nothing was written");
     return CLI_FAILED;
   }
   if (!options->json && visits->len == 0)

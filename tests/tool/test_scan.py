@@ -140,6 +140,26 @@ class Scan(videos.TestCase):
         self.assertEqual((self.scratch / "old.mp4").read_text(), "precious")
         self.assertEqual(set(self.scratch.iterdir()), files)
 
+    def test_file_cut_before_its_first_picture_is_refused(self):
+        for muxer, sound in [("mp4mux faststart=true", "avenc_aac"), ("matroskamux", "opusenc"),
+                             ("flvmux", "avenc_aac")]:
+            whole = self.make_clip(muxer=muxer, sound=sound).read_bytes()
+            for size in 60, 400, 8000:
+                with self.subTest(muxer=muxer, size=size):
+                    (self.scratch / "cut").write_bytes(whole[:size])
+                    done = self.faceident("scan", "people", "cut", "--output", "a.mkv", status=1)
+                    self.assertIn("cut is no video, or is damaged", done.stderr)
+                    self.assertFalse((self.scratch / "a.mkv").exists())
+
+    def test_demuxer_that_fails_at_once_is_always_heard(self):
+        """On one core, its thread often runs before decodebin has finished plugging it."""
+        (self.scratch / "cut.mp4").write_bytes(self.make_clip().read_bytes()[:2000])
+        core = min(os.sched_getaffinity(0))
+        for words in 15 * [("scan", "people", "cut.mp4"),
+                           ("enroll", "g.db", "cut.mp4", "--name", "Ada")]:
+            done = self.run_program("taskset", "-c", core, "faceident", *words, status=1)
+            self.assertIn("no playable streams", done.stderr)
+
     def test_missing_encoder_names_its_package(self):
         self.make_clip()
         few = self.scratch / "plugins"

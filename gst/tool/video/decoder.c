@@ -5,21 +5,32 @@
 
 #define TICK (100 * GST_MSECOND)
 #define MAX_REPEATED_READS 100
+#define MAX_STALL_S 20
 
 typedef struct {
   guint64 offset;
   guint n_repeats;
 } Reads;
 
+typedef struct {
+  GstBus *bus;            /* The one that the element's bin gave it. */
+  GstElement *pipeline;   /* Without a reference, since it holds the element. */
+  GThread *adding_thread; /* Only compared. */
+} Relay;
+
 struct _VideoDecoder {
   gchar *uri;
-  gchar *shown; /* The location for messages, without a password. */
+  gchar *shown;     /* The location for messages, without a password. */
+  gboolean is_file; /* And no pipe or device, which may rightly keep its reader waiting. */
   GstElement *pipeline, *source;
 
   GstElement *video;
   const VideoHooks *hooks;
   gint has_video;       /* Atomic. */
   gchar *lacking_video; /* The description of a video decoder that was missed. */
+  gint has_frames;      /* Atomic. */
+  gint has_moved;       /* Atomic: something was read or decoded since the last tick. */
+  guint n_stalled_ticks;
 };
 
 /* Where Debian keeps the elements that a plain GStreamer may lack. */
@@ -121,6 +132,8 @@ video_decoder_new (const gchar *location, GError **error)
       !(is_uri ? locate_uri : locate_file) (self, location, error))
     return NULL;
 
+  g_autofree gchar *path = g_filename_from_uri (self->uri, NULL, NULL);
+  self->is_file = path && g_file_test (path, G_FILE_TEST_IS_REGULAR);
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   self->source = make_element ("uridecodebin", error);
   if (!self->source)
@@ -177,15 +190,89 @@ fail_endless_reads (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return reads->n_repeats > MAX_REPEATED_READS ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_PASS;
 }
 
-static void
-on_element_added (GstBin *source, GstBin *parent, GstElement *element, gpointer unused)
+/* decodebin discards an element's errors until it has finished plugging it, so as to try another.
+ * But by then a demuxer's own thread is running, and may already have given up on the file. Its
+ * error therefore goes straight to the pipeline. */
+static GstBusSyncReply
+relay_message (GstBus *bus, GstMessage *message, gpointer data)
 {
+  const Relay *relay = data;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && g_thread_self () != relay->adding_thread)
+    gst_element_post_message (relay->pipeline, message);
+  else
+    gst_bus_post (relay->bus, message);
+  return GST_BUS_DROP;
+}
+
+static void
+free_relay (gpointer relay)
+{
+  gst_object_unref (((Relay *) relay)->bus);
+  g_free (relay);
+}
+
+static void
+on_element_added (GstBin *source, GstBin *parent, GstElement *element, VideoDecoder *self)
+{
+  const gchar *kind = gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
+
+  if (kind && strstr (kind, "Demux")) {
+    g_autoptr (GstBus) bus = gst_bus_new ();
+    Relay *relay = g_new (Relay, 1);
+
+    *relay = (Relay){ gst_element_get_bus (element), self->pipeline, g_thread_self () };
+    gst_bus_set_sync_handler (bus, relay_message, relay, free_relay);
+    gst_element_set_bus (element, bus);
+  }
   if (g_str_has_prefix (GST_ELEMENT_NAME (element), "avdemux_")) {
     g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
 
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_endless_reads,
         g_new0 (Reads, 1), g_free);
   }
+}
+
+static GstPadProbeReturn
+note_movement (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  VideoDecoder *self = data;
+
+  if (GST_PAD_PARENT (pad) == self->video)
+    g_atomic_int_set (&self->has_frames, TRUE);
+  g_atomic_int_set (&self->has_moved, TRUE);
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean
+watch_pad (GstElement *element, GstPad *pad, gpointer self)
+{
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, note_movement, self, NULL);
+  return TRUE;
+}
+
+static void
+on_source_setup (GstElement *source, GstElement *reader, VideoDecoder *self)
+{
+  gst_element_foreach_src_pad (reader, watch_pad, self);
+}
+
+/* Called at each tick. A demuxer may stop on a damaged file with neither an error nor an end, so a
+ * file has stalled once the caller's branch has long been ready for a frame, and nothing is read.
+ */
+static gboolean
+has_stalled (VideoDecoder *self)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (self->video, "sink");
+  gboolean waiting = FALSE;
+
+  if (self->is_file && !g_atomic_int_compare_and_exchange (&self->has_moved, TRUE, FALSE) &&
+      GST_PAD_STREAM_TRYLOCK (pad)) {
+    waiting = !GST_PAD_IS_EOS (pad);
+    GST_PAD_STREAM_UNLOCK (pad);
+  }
+  self->n_stalled_ticks = waiting ? self->n_stalled_ticks + 1 : 0;
+  return self->n_stalled_ticks * TICK > MAX_STALL_S * GST_SECOND;
 }
 
 static void
@@ -271,10 +358,20 @@ follow_messages (VideoDecoder *self, GstBus *bus, GError **error)
     g_autoptr (GstMessage) message = gst_bus_timed_pop (bus, TICK);
     GstMessageType type = message ? GST_MESSAGE_TYPE (message) : GST_MESSAGE_UNKNOWN;
 
+    if (type == GST_MESSAGE_EOS && !g_atomic_int_get (&self->has_frames)) {
+      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
+          "%s is no video, or is damaged: it ends before its first picture", self->shown);
+      return FALSE;
+    }
     if (type == GST_MESSAGE_EOS)
       return TRUE;
     if (type == GST_MESSAGE_ERROR) {
       explain_error (self, message, error);
+      return FALSE;
+    }
+    if (!message && has_stalled (self)) {
+      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DEMUX,
+          "%s is damaged: GStreamer stopped reading it before its end", self->shown);
       return FALSE;
     }
     if (message && gst_is_missing_plugin_message (message) &&
@@ -292,8 +389,10 @@ video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hook
 
   self->video = video;
   self->hooks = hooks;
+  gst_element_foreach_sink_pad (video, watch_pad, self);
   g_signal_connect (self->source, "autoplug-continue", G_CALLBACK (should_decode), self);
-  g_signal_connect (self->source, "deep-element-added", G_CALLBACK (on_element_added), NULL);
+  g_signal_connect (self->source, "deep-element-added", G_CALLBACK (on_element_added), self);
+  g_signal_connect (self->source, "source-setup", G_CALLBACK (on_source_setup), self);
   g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
   g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);
 

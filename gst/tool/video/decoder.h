@@ -27,7 +27,7 @@ GstElement *video_decoder_get_pipeline (VideoDecoder *self);
 const gchar *video_decoder_get_uri (VideoDecoder *self);
 
 /* Feeds the first video stream to @video, an element of the pipeline, until the end or an error.
- * Then stops the pipeline. */
+ * Then stops the pipeline. It is an error if there was no frame, or if a file stalls. */
 gboolean video_decoder_run (
     VideoDecoder *self, GstElement *video, const VideoHooks *hooks, GError **error);
 

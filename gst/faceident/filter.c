@@ -2,6 +2,8 @@
 
 #include "meta.h"
 
+#define EARLIEST_ERROR_US (250 * G_TIME_SPAN_MILLISECOND)
+
 /* The cheapest to analyse come first. */
 static const struct {
   GstVideoFormat video;
@@ -181,6 +183,37 @@ gst_face_ident_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
       ->sink_event (transform, event);
 }
 
+static GstStateChangeReturn
+gst_face_ident_filter_change_state (GstElement *element, GstStateChange transition)
+{
+  GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_face_ident_filter_parent_class)->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+    GST_OBJECT_LOCK (element);
+    ((GstFaceIdentFilter *) element)->started_us = g_get_monotonic_time ();
+    GST_OBJECT_UNLOCK (element);
+  }
+  return result;
+}
+
+/* gst-launch 1.22 prints an error that comes between starting the pipeline and entering its main
+ * loop, and then waits for ever. A bad gallery fails the very first frame, so such errors wait. */
+static gboolean
+gst_face_ident_filter_post_message (GstElement *element, GstMessage *message)
+{
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    GST_OBJECT_LOCK (element);
+    gint64 due_us = ((GstFaceIdentFilter *) element)->started_us + EARLIEST_ERROR_US;
+    gint64 wait_us = GST_STATE (element) >= GST_STATE_PAUSED ? due_us - g_get_monotonic_time () : 0;
+    GST_OBJECT_UNLOCK (element);
+
+    if (wait_us > 0)
+      g_usleep (wait_us);
+  }
+  return GST_ELEMENT_CLASS (gst_face_ident_filter_parent_class)->post_message (element, message);
+}
+
 static void
 gst_face_ident_filter_init (GstFaceIdentFilter *self)
 {
@@ -202,6 +235,8 @@ gst_face_ident_filter_class_init (GstFaceIdentFilterClass *klass)
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
 
+  GST_ELEMENT_CLASS (klass)->change_state = gst_face_ident_filter_change_state;
+  GST_ELEMENT_CLASS (klass)->post_message = gst_face_ident_filter_post_message;
   klass->parent.set_caps = gst_face_ident_filter_set_caps;
   klass->parent.sink_event = gst_face_ident_filter_sink_event;
   gst_fi_meta_register ();

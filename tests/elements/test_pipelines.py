@@ -1,5 +1,6 @@
 """The elements as gst-launch and Python applications meet them, and as the manual gives them."""
 
+import os
 import platform
 import re
 import shutil
@@ -58,6 +59,13 @@ class Pipelines(videos.TestCase):
         structure = sample.get_buffer().get_custom_meta("GstFaceIdentMeta").get_structure()
         faces = structure.get_value("faces")
         self.assertEqual([face["name"] for face in faces], [NAME])
+
+    def test_error_at_the_first_frame_ends_gst_launch(self):
+        """On one core, that frame often comes before gst-launch has entered its main loop."""
+        core = min(os.sched_getaffinity(0))
+        for element in 8 * ["faceident gallery=peeple", "faceidentredact"]:
+            self.run_program("timeout", 60, "taskset", "-c", core, "gst-launch-1.0",
+                             *f"videotestsrc ! {element} ! fakesink".split(), status=1)
 
     def test_faces_from_facedetect_are_named(self):
         if not Gst.ElementFactory.find("facedetect"):

@@ -63,6 +63,22 @@ fi_snapshot_new_empty (const FiSnapshot *model)
   return snapshot_new (fi_matcher_ref (model->matcher), model->trained);
 }
 
+/* A matcher does not know its gallery, and so cannot give the very command to run. */
+static void
+advise_training (const FiGallery *gallery, const gchar *matcher, GError **error)
+{
+  g_autofree gchar *quoted = g_shell_quote (gallery->path);
+
+  if (fi_gallery_check_is_file (gallery, NULL))
+    g_set_error (error, FI_ERROR, FI_ERROR_UNTRAINED,
+        "the matcher %s needs training: run `faceident train %s`", matcher, quoted);
+  else
+    g_set_error (error, FI_ERROR, FI_ERROR_UNTRAINED,
+        "the matcher %s needs training, which a folder cannot keep: run "
+        "`faceident enroll people.db %s` and `faceident train people.db`, and use people.db",
+        matcher, quoted);
+}
+
 static FiSnapshot *
 open_matcher (FiGallery *gallery, const FiSnapshotParams *params, GError **error)
 {
@@ -73,8 +89,15 @@ open_matcher (FiGallery *gallery, const FiSnapshotParams *params, GError **error
   if (params->earlier && fi_models_equal (trained, params->earlier->trained))
     return fi_snapshot_new_empty (params->earlier);
 
-  FiMatcher *matcher = fi_matcher_open (params->matcher, trained, error);
-  return matcher ? snapshot_new (matcher, trained) : NULL;
+  g_autoptr (GError) failure = NULL;
+  FiMatcher *matcher = fi_matcher_open (params->matcher, trained, &failure);
+  if (matcher)
+    return snapshot_new (matcher, trained);
+  if (!trained && g_error_matches (failure, FI_ERROR, FI_ERROR_UNTRAINED))
+    advise_training (gallery, params->matcher, error);
+  else
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
 }
 
 /* From fingerprints to places in @entries, which it points at. */

@@ -270,8 +270,7 @@ open_matcher (GBytes *trained, GError **error)
 
   if (!trained) {
     g_set_error_literal (error, FI_ERROR, FI_ERROR_UNTRAINED,
-        "the matcher dsf needs training: make a gallery file with `faceident enroll`, and run "
-        "`faceident train GALLERY`");
+        "the matcher dsf needs training: run `faceident train GALLERY`");
     return NULL;
   }
   if (!fi_dsf_model_unpack (&model, trained)) {

@@ -152,7 +152,9 @@ class Train(galleries.TestCase):
         self.make_people(*NAMES, takes=3)
         self.faceident("enroll", "g.db", "people")
         done = self.faceident("identify", "g.db", "people", "--matcher=dsf", status=1)
-        self.assertIn("faceident train", done.stderr)
+        self.assertRegex(done.stderr, "`faceident train '.*/g.db'`")
+        done = self.faceident("identify", "people", "people", "--matcher=dsf", status=1)
+        self.assertRegex(done.stderr, "`faceident enroll people.db '.*/people'`.*faceident train")
         (summary,) = self.lines("train", "g.db", "--keep=0.7", "--lambda=0.2")
         self.assertEqual((summary["people"], summary["references"]), (8, 24))
 

@@ -9,9 +9,8 @@
 #define BATCH_US (G_USEC_PER_SEC / 4)
 #define CHUNK_BYTES 65536
 #define DIGEST_BYTES 32
-#define MAX_DIGESTED_BYTES \
-  (64 << 20) /* So that a file past the limits is still refused at once. \
-              */
+/* So that a file past the limits is still refused at once. */
+#define MAX_DIGESTED_BYTES (64 << 20)
 
 gboolean
 fi_enrollment_init (

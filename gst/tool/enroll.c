@@ -21,12 +21,17 @@ refuse (Tally *tally, const gchar *file, const GError *error)
   cli_refuse (file, error, tally->json);
 }
 
-/* Such as IMG_1234, or 1. */
+/* Whether the person is named after a file such as IMG_1234.jpg or 1.jpg. A folder may well bear a
+ * number on purpose. */
 static gboolean
-is_camera_name (const gchar *name)
+has_camera_name (const FiEntry *entry)
 {
-  return g_regex_match_simple (
-      "^(IMG|DSC[FN]?|PXL|P|image|photo)?[-_ ]?[0-9]", name, G_REGEX_CASELESS, 0);
+  g_autofree gchar *folder = g_path_get_dirname (entry->file);
+  g_autofree gchar *folder_name = g_path_get_basename (folder);
+
+  return !g_str_equal (folder_name, entry->name) &&
+      g_regex_match_simple (
+          "^(IMG|DSC[FN]?|PXL|P|image|photo)?[-_ ]?[0-9]", entry->name, G_REGEX_CASELESS, 0);
 }
 
 static void
@@ -37,7 +42,7 @@ report (const FiEntry *entry, gboolean repeated, gpointer data)
 
   tally->n_repeated += repeated;
   tally->n_enrolled += !repeated && !entry->error;
-  tally->saw_camera_name |= !entry->error && !repeated && is_camera_name (entry->name);
+  tally->saw_camera_name |= !entry->error && !repeated && has_camera_name (entry);
   if (entry->error) {
     refuse (tally, entry->file, entry->error);
   } else if (tally->json) {

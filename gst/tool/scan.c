@@ -238,7 +238,7 @@ static gboolean
 run (Scan *scan, const gchar *gallery, const gchar *video, GError **error)
 {
   const Options *options = scan->options;
-  g_autoptr (VideoDecoder) decoder = video_decoder_new (video, error);
+  g_autoptr (VideoDecoder) decoder = video_decoder_new (video, NULL, error);
 
   if (!decoder || !check_output (options->output, gallery, video_decoder_get_uri (decoder), error))
     return FALSE;

@@ -252,11 +252,18 @@ class Videos(galleries.TestCase):
             [line] = self.lines("enroll", "g.db", self.film(*frames), "--name", "X", status=1)
             self.assertIn(reason, line["error"])
         (self.scratch / "broken.mp4").write_bytes(support.WEBCAM_CLIP.read_bytes()[:500])
-        self.faceident("enroll", "g.db", "broken.mp4", "--name", "X", status=1)
+        done = self.faceident("enroll", "g.db", "broken.mp4", "--name", "X", status=1)
+        self.assertIn("broken.mp4: it is no video, or is damaged", done.stderr)
         self.assertEqual(self.photos_by_name(), {})
 
 
 class Names(galleries.TestCase):
+    def test_only_names_from_camera_files_draw_advice(self):
+        self.save("staff/001/001.jpg", face(0))
+        self.save("Ada/IMG_1234.jpg", face(1))
+        self.assertNotIn("named after files", self.faceident("enroll", "g.db", "staff").stderr)
+        self.assertIn("named after files", self.faceident("enroll", "g.db", "Ada").stderr)
+
     def test_names_stay_intact_in_any_locale(self):
         names = ["Zoë", "민수", "O'Neil \"J\"", "a+b #1", "<b>x", "100%s", "J. R. R.", "-n",
                  "x'); DROP TABLE people;--", "back\\slash"]

@@ -123,7 +123,7 @@ locate_uri (VideoDecoder *self, const gchar *text, GError **error)
 }
 
 VideoDecoder *
-video_decoder_new (const gchar *location, GError **error)
+video_decoder_new (const gchar *location, const gchar *subject, GError **error)
 {
   g_autoptr (VideoDecoder) self = g_new0 (VideoDecoder, 1);
   gboolean is_uri = strstr (location, "://") && !g_file_test (location, G_FILE_TEST_EXISTS);
@@ -131,6 +131,10 @@ video_decoder_new (const gchar *location, GError **error)
   if (!gst_init_check (NULL, NULL, error) ||
       !(is_uri ? locate_uri : locate_file) (self, location, error))
     return NULL;
+  if (subject) {
+    g_free (self->shown);
+    self->shown = g_strdup (subject);
+  }
 
   g_autofree gchar *path = g_filename_from_uri (self->uri, NULL, NULL);
   self->is_file = path && g_file_test (path, G_FILE_TEST_IS_REGULAR);

@@ -18,8 +18,9 @@ typedef struct {
   gpointer data;
 } VideoHooks;
 
-/* Starts GStreamer if need be. Fails if @location is neither a file nor a URI that can be read. */
-VideoDecoder *video_decoder_new (const gchar *location, GError **error);
+/* Starts GStreamer if need be. Fails if @location is neither a file nor a URI that can be read.
+ * Later messages speak of it as @subject, or by its location if that is NULL. */
+VideoDecoder *video_decoder_new (const gchar *location, const gchar *subject, GError **error);
 void video_decoder_free (VideoDecoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VideoDecoder, video_decoder_free)
 

@@ -50,7 +50,7 @@ gboolean
 video_read (const gchar *path, VideoFrameFunc func, gpointer data, GError **error)
 {
   static const gchar *const descriptions[] = { "videoconvert", "framereader", "fakesink", NULL };
-  g_autoptr (VideoDecoder) decoder = video_decoder_new (path, error);
+  g_autoptr (VideoDecoder) decoder = video_decoder_new (path, "it", error);
 
   if (!decoder)
     return FALSE;

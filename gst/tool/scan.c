@@ -265,7 +265,7 @@ scan_video (const Options *options, const gchar *gallery, const gchar *video)
   cli_progress_hide ();
   print_visits (visits);
   /* An end that was asked for before the first frame is no fault of the video's. */
-  if (!done && !(scan.ending && g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE)))
+  if (!done && !(scan.ending && error->domain == GST_STREAM_ERROR))
     return cli_fail (error);
   if (scan.ending) {
     cli_message ("interrupted; %s",

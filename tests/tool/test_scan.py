@@ -101,6 +101,19 @@ class Scan(videos.TestCase):
         self.assertIn(b'"left"', scan.stdout.read())
         self.assertIn(len(list(videos.frames(self.scratch / "cut.mp4"))), range(1, 2000))
 
+    def test_ctrl_c_at_the_start_does_not_blame_the_video(self):
+        self.make_clip("clip.mkv", muxer="matroskamux", sound="opusenc")
+        for delay_ms in range(0, 30, 5):
+            scan = self.start("faceident", "scan", "people", "clip.mkv", "--output", "a.mkv",
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            while scan.poll() is None and not any(self.scratch.glob("*.part")):
+                time.sleep(0.001)
+            time.sleep(delay_ms / 1000)
+            scan.send_signal(signal.SIGINT)
+            scan.wait(120)
+            self.assertNotIn(b"damaged", scan.stderr.read())
+            self.assertFalse(any(self.scratch.glob("*.part")))
+
     def test_input_is_never_written_over(self):
         clip = self.make_clip("a b.mp4")
         before = clip.read_bytes()

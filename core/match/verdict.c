@@ -6,6 +6,10 @@
 #define VISIBLE_TO_NAME 0.1
 #define VISIBLE_TO_RULE_OUT 0.35
 
+/* With less than this showing, a score that few strangers reach may well be of a true match. */
+#define VISIBLE_IN_FULL 0.75
+#define SUGGESTIVE_SCORE 1.0
+
 /* Two people who would both be named tie unless their scores are this far apart. */
 #define TIE_MARGIN 0.5
 
@@ -73,6 +77,13 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
   match->visible = (gdouble) n_counted / n_parts;
 }
 
+static gboolean
+rules_everyone_out (const FiMatch *match)
+{
+  return match->visible >=
+      (match->ranked[0].score < SUGGESTIVE_SCORE ? VISIBLE_TO_RULE_OUT : VISIBLE_IN_FULL);
+}
+
 FiStatus
 fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate)
 {
@@ -83,7 +94,7 @@ fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_a
   if (match->n_ranked == 0)
     return FI_STATUS_UNKNOWN;
   if (match->ranked[0].score < needed)
-    return match->visible < VISIBLE_TO_RULE_OUT ? FI_STATUS_UNCERTAIN : FI_STATUS_UNKNOWN;
+    return rules_everyone_out (match) ? FI_STATUS_UNKNOWN : FI_STATUS_UNCERTAIN;
   if (match->visible < VISIBLE_TO_NAME)
     return FI_STATUS_UNCERTAIN;
   if (match->n_ranked > 1 && match->ranked[1].score >= needed &&

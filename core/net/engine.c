@@ -159,12 +159,6 @@ fi_engine_free (FiEngine *self)
   G_UNLOCK (pools);
 }
 
-const gchar *
-fi_engine_get_model_dir (const FiEngine *self)
-{
-  return self->pool->model_dir;
-}
-
 FiCrew *
 fi_engine_get_crew (const FiEngine *self)
 {

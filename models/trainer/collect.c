@@ -232,3 +232,13 @@ collect_strangers (Trainer *self, const GPtrArray *photos, GError **error)
 {
   return collect (&(Collection){ self, photos, self->strangers, 0, error }, sample_stranger);
 }
+
+void
+hold_out_strangers (Trainer *self)
+{
+  gsize n;
+  g_autofree Sample **all = (Sample **) g_ptr_array_steal (self->strangers, &n);
+
+  for (gsize i = 0; i < n; i++)
+    g_ptr_array_add (all[i]->person % 5 < 2 ? self->strangers : self->held_out, all[i]);
+}

@@ -26,6 +26,7 @@ train (Trainer *self, const gchar *pupils_folder, const gchar *strangers_folder,
   g_printerr ("Fitting to %u pictures of pupils and %u of strangers\n", self->pupils->len,
       self->strangers->len);
 
+  hold_out_strangers (self);
   for (FiChannelId id = 0; id < FI_N_CHANNELS; id++)
     fit_channel (self, id);
   fit_cover_net (self);
@@ -56,7 +57,8 @@ main (int argc, char **argv)
   g_autoptr (FiPartsModel) model = fi_parts_model_new ();
   g_autoptr (GPtrArray) pupils = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) strangers = g_ptr_array_new_with_free_func (g_free);
-  Trainer trainer = { engine, bank, model, pupils, strangers };
+  g_autoptr (GPtrArray) held_out = g_ptr_array_new_with_free_func (g_free);
+  Trainer trainer = { engine, bank, model, pupils, strangers, held_out };
 
   if (!engine || !train (&trainer, argv[1], argv[2], &error) || !save (model, argv[3], &error)) {
     g_printerr ("train-parts: %s\n", error->message);

@@ -9,7 +9,9 @@
  * which is where names are decided. */
 #define TAIL_SHARE 3e-4
 #define MIN_PAIRS_IN_TAIL 15
-#define OTHER_SETTING 0.2f
+/* Pairs in one setting are left out. Their discount would thin the tail, and a large gallery gives
+ * back what of it was not needed. */
+#define OTHER_SETTING 0.1f
 /* Of the pairs in which the enrolled photo is not plain, unless both wear the same thing. */
 #define ONE_PAIR_IN 3
 
@@ -52,10 +54,11 @@ compare_all (
           ? probe->occluder.seed == other->occluder.seed && !sample_is_plain (probe)
           : trial.kind != OTHER || (i + j) % ONE_PAIR_IN == 0;
 
-      if (wanted && probe->person != other->person) {
-        trial.pair = fi_compare (&comparisons[i], &templates[j].parts);
+      if (!wanted || probe->person == other->person)
+        continue;
+      trial.pair = fi_compare (&comparisons[i], &templates[j].parts);
+      if (trial.pair.setting < OTHER_SETTING)
         g_array_append_val (trials, trial);
-      }
     }
   }
   return trials;
@@ -88,7 +91,7 @@ fit_cover_scale (
     const Trial *trial = &g_array_index (trials, Trial, i);
 
     if (comparisons[trial->probe].probe->cover == probe_cover &&
-        trial->pair.cover == template_cover && trial->pair.setting < OTHER_SETTING)
+        trial->pair.cover == template_cover)
       g_array_append_val (totals, trial->pair.total);
   }
   if (totals->len < 10 * MIN_PAIRS_IN_TAIL)
@@ -108,13 +111,16 @@ fit_total_scale (
     Trainer *self, gboolean fused, const FiFusedTemplate *probes, const FiFusedTemplate *templates)
 {
   FiTotalScale *scale = &self->model->scales[fused];
-  guint n = self->strangers->len, n_people = ((Sample *) self->strangers->pdata[n - 1])->person + 1;
+  Sample **samples = (Sample **) self->held_out->pdata;
+  guint n = self->held_out->len, n_people = 0;
   g_autofree FiComparison *comparisons = g_new (FiComparison, n);
 
-  for (guint i = 0; i < n; i++)
+  for (guint i = 0; i < n; i++) {
     comparisons[i] = fi_comparison_begin (self->model, fused, &probes[i].parts);
+    n_people += i == 0 || samples[i]->person != samples[i - 1]->person;
+  }
 
-  g_autoptr (GArray) trials = compare_all (self->strangers, comparisons, templates);
+  g_autoptr (GArray) trials = compare_all (self->held_out, comparisons, templates);
   for (guint own = 0; own < FI_N_COVERS; own++) {
     for (guint other = 0; other < FI_N_COVERS; other++)
       scale->covers[own][other] = fit_cover_scale (trials, comparisons, own, other);
@@ -138,12 +144,12 @@ fit_total_scale (
 void
 fit_scales (Trainer *self)
 {
-  guint n = self->strangers->len;
+  guint n = self->held_out->len;
   g_autofree FiFusedTemplate *probes = g_new0 (FiFusedTemplate, n);
   g_autofree FiFusedTemplate *templates = g_new0 (FiFusedTemplate, n);
 
   for (guint i = 0; i < n; i++) {
-    const Sample *sample = self->strangers->pdata[i];
+    const Sample *sample = self->held_out->pdata[i];
 
     fi_template_encode_parts (self->model, &sample->appearance, &probes[i].parts);
     fi_template_encode_chip (self->model, FI_CHIP_UPPER, &sample->upper, &probes[i]);

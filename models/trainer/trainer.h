@@ -26,6 +26,9 @@ typedef struct {
   FiGaborBank *bank;
   FiPartsModel *model;
   GPtrArray *pupils, *strangers; /* Of Sample, with each person's together. */
+  /* Strangers who shape nothing but the scales. Look-alikes who helped to form a group are better
+   * centred by it than any others will be, and would make false alarms seem rarer than they are. */
+  GPtrArray *held_out;
 } Trainer;
 
 /* Sets the mean shape and the warp from @photos, an array of FiEntry. */
@@ -46,6 +49,9 @@ FiPicture *vary_camera (const FiPicture *picture, GRand *rand);
 
 gboolean collect_pupils (Trainer *self, const GPtrArray *photos, GError **error);
 gboolean collect_strangers (Trainer *self, const GPtrArray *photos, GError **error);
+
+/* Moves three in five of the strangers to @held_out. */
+void hold_out_strangers (Trainer *self);
 
 void fit_channel (Trainer *self, FiChannelId id);
 void fit_cover_net (Trainer *self);

@@ -26,7 +26,7 @@
 #define POOR_SPREAD 0.2f
 #define COVERED_SPREAD 0.14f
 #define TEXTURE_SPREAD 0.6f
-#define SHARED_COVER_FACTOR 1.6f
+#define SHARED_COVER_FACTOR 1.15f
 
 /* The network takes an occluder that both faces wear for a likeness, above all in its map. */
 static const gfloat bare[] = { 0.22f, 1, 0.18f, 0, 0 };

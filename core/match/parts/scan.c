@@ -93,8 +93,9 @@ adapt_to_gallery (Moments m, guint n, const gfloat *settings, gfloat *evidence)
   gdouble misfit = m.ee - 2 * level * m.e - 2 * slope * m.es + level * level +
       2 * level * slope * m.s + slope * slope * m.ss;
   gdouble variance = (m.people * misfit + SPREAD_PRIOR_PEOPLE) / (m.people + SPREAD_PRIOR_PEOPLE);
-  /* A narrow middle says little of the far tail, so the evidence is never stretched. */
-  gfloat gain = 1 / sqrt (MAX (variance, 1));
+  /* A narrow middle says little of the far tail, so the evidence is never stretched. The level's
+   * own error adds to the spread. */
+  gfloat gain = 1 / sqrt (MAX (variance, 1) + m.people / (a * a));
 
   for (guint i = 0; i < n; i++)
     evidence[i] = (evidence[i] - level - slope * settings[i]) * gain;

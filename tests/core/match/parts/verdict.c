@@ -135,7 +135,9 @@ GST_START_TEST (test_status_follows_score_cover_ties_and_flaws)
     { { 6, 5.9f }, { 0, 0 }, 100, FI_FLAW_NONE, FI_STATUS_KNOWN },
     { { 6, 1 }, { 0, 1 }, 100, FI_FLAW_BLURRED, FI_STATUS_UNCERTAIN },
     { { 6, 1 }, { 0, 1 }, 30, FI_FLAW_NONE, FI_STATUS_KNOWN },
-    { { 2, 1 }, { 0, 1 }, 30, FI_FLAW_NONE, FI_STATUS_UNCERTAIN },
+    { { 1, 1 }, { 0, 1 }, 30, FI_FLAW_NONE, FI_STATUS_UNCERTAIN },
+    { { 1, 1 }, { 0, 1 }, 50, FI_FLAW_NONE, FI_STATUS_UNKNOWN },
+    { { 2, 1 }, { 0, 1 }, 50, FI_FLAW_NONE, FI_STATUS_UNCERTAIN },
     { { 6, 1 }, { 0, 1 }, 5, FI_FLAW_NONE, FI_STATUS_UNCERTAIN },
   };
 

@@ -10,15 +10,16 @@
 /* Scores of one face against another. On video from one camera, other people stayed under 2.5, and
  * nine in ten under 1.2; a person's own face behind a hand fell to 1.5. */
 #define SAME_SCORE 3.0
-#define LIKELY_SCORE 2.0
+#define LIKELY_SCORE 1.5
 #define OTHER_SCORE 1.2
-#define BELYING_SCORE 0.7 /* Outweighs an unbroken picture. */
+#define BELYING_SCORE 0.15 /* Outweighs an unbroken picture. */
 
 /* How long a name outlasts looks that do not bear it out. A face that has turned from its best
- * closeup can score as low against it as a stranger does. */
+ * closeup, or is partly covered, can score as low against it as a stranger does. */
 #define MAX_DOUBT FI_MILLISECONDS (600)
-#define TURNED_DOUBT FI_MILLISECONDS (1500)
-#define SAME_POSE_RADIANS 0.3f
+#define HINDERED_DOUBT FI_MILLISECONDS (1500)
+#define SAME_POSE_RADIANS 0.2f
+#define PLAIN_VISIBLE 0.85
 #define PLAIN_PRESENCE 0.99f
 
 static gboolean
@@ -170,10 +171,11 @@ fi_identification_confirm (
     return TRUE;
 
   const FiQuality *now = &closeup->quality, *then = &self->best->quality;
-  gboolean turned = hypotf (now->yaw - then->yaw, now->pitch - then->pitch) > SAME_POSE_RADIANS;
+  gboolean hindered = hypotf (now->yaw - then->yaw, now->pitch - then->pitch) > SAME_POSE_RADIANS ||
+      fi_closeup_look (closeup, lookout)->visible < PLAIN_VISIBLE;
   gdouble score = likeness (self, closeup, lookout);
 
-  if (score >= (turned ? OTHER_SCORE : SAME_SCORE)) {
+  if (score >= (hindered ? OTHER_SCORE : SAME_SCORE)) {
     self->doubted_ns = 0;
     return TRUE;
   }
@@ -181,8 +183,8 @@ fi_identification_confirm (
   keep (&self->latest, self->best);
   if (self->doubted_ns == 0)
     self->doubted_ns = now_ns;
-  return score >= (turned || !is_plain (closeup) ? 0 : BELYING_SCORE) &&
-      now_ns - self->doubted_ns < (turned ? TURNED_DOUBT : MAX_DOUBT);
+  return score >= (hindered || !is_plain (closeup) ? 0 : BELYING_SCORE) &&
+      now_ns - self->doubted_ns < (hindered ? HINDERED_DOUBT : MAX_DOUBT);
 }
 
 gboolean

@@ -86,8 +86,11 @@ recognise (Stray *stray, GPtrArray *tracks, const FiMoment *moment)
 
   for (gint i = 0; i < MAX_TRACKS_TRIED && !stray->settled; i++) {
     FiTrack *track = next_nearest (tracks, stray->find->face.rect, moment, &beyond);
+    FiLikeness likeness = track ? compare (track, stray, moment) : FI_LIKENESS_OTHER;
 
-    if (track && compare (track, stray, moment) == FI_LIKENESS_SAME)
+    /* Where no name is at stake, less will do. */
+    if (likeness == FI_LIKENESS_SAME ||
+        (likeness == FI_LIKENESS_LIKELY && track->who.status != FI_STATUS_KNOWN))
       resume (track, stray, moment);
   }
 }

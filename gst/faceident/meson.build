@@ -24,4 +24,5 @@ plugin = shared_library('gstfaceident',
   dependencies: [elements_deps, faceident_dep],
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
-  install_rpath: '$ORIGIN/..')
+  # Under /usr/local it is loaded through a link, where $ORIGIN is the link's folder.
+  install_rpath: '$ORIGIN/..:' + get_option('prefix') / get_option('libdir'))

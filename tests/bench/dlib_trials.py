@@ -48,8 +48,9 @@ def describe_all(paths, cache):
 def measure(folder, trials, condition, rate, cache):
     photos = trials["photos"]
     names = numpy.array([photo["name"] or "" for photo in photos])
+    always_enrolled = set.intersection(*map(set, trials["draws"]))
     tried = numpy.array([i for i, photo in enumerate(photos)
-                         if "probe" in photo or "stranger" in photo])
+                         if ("probe" in photo or "stranger" in photo) and i not in always_enrolled])
     probes = describe_all([folder / condition / photos[i].get("probe", photos[i].get("stranger"))
                            for i in tried], cache)
     drawn = sorted({i for draw in trials["draws"] for i in draw})

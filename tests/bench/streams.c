@@ -267,7 +267,7 @@ main (int argc, char **argv)
     return 77;
 
   g_autoptr (FiScratch) gallery = fi_scratch_new ();
-  fi_footage_enrol_signers (gallery, NULL);
+  fi_footage_enrol_signers (gallery, NULL, FI_FOOTAGE_HALF_SECOND);
   g_print ("%-34s %9s %7s %10s %9s %7s\n", "CPU ms a frame", "faceident", "dlib", "facedetect",
       "to dlib", "target");
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)

@@ -4,6 +4,8 @@
 #include <gst/app/app.h>
 
 #include "camera.h"
+#include "face/quality.h"
+#include "face/subject.h"
 
 /* GStreamer 1.22 spins for ever at the end of some GIFs. Returns the path of a plain copy. */
 static gchar *
@@ -120,8 +122,28 @@ fi_footage_owner (const gchar *path)
   return g_path_get_basename (folder);
 }
 
+static void
+enrol_best_frame (const gchar *folder, const gchar *name, const gchar *clip, guint n_frames)
+{
+  g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, NULL);
+  g_autoptr (FiFootage) footage = fi_footage_open (clip, NULL);
+  gfloat best = 0;
+
+  for (guint i = 0; i < n_frames && fi_footage_next (footage); i++) {
+    g_autoptr (FiPortrait) face =
+        i % 4 == 0 ? fi_subject_find (engine, &footage->image, 0, NULL) : NULL;
+    gfloat merit = face ? fi_quality_assess (face).merit : 0;
+
+    if (merit > best) {
+      best = merit;
+      fi_test_save_person (folder, name, &footage->image);
+    }
+  }
+  g_assert_cmpfloat (best, >, 0);
+}
+
 void
-fi_footage_enrol_signers (const gchar *folder, const gchar *left_out)
+fi_footage_enrol_signers (const gchar *folder, const gchar *left_out, guint n_frames)
 {
   g_auto (GStrv) clips = fi_footage_list ("video/signers/*/*.mkv");
   g_autofree gchar *last = NULL;
@@ -132,9 +154,7 @@ fi_footage_enrol_signers (const gchar *folder, const gchar *left_out)
     if (g_strcmp0 (signer, last) == 0 || g_strcmp0 (signer, left_out) == 0)
       continue;
 
-    g_autoptr (FiFootage) footage = fi_footage_open (*clip, NULL);
-    g_assert_true (fi_footage_next (footage));
-    fi_test_save_person (folder, signer, &footage->image);
+    enrol_best_frame (folder, signer, *clip, n_frames);
     g_free (last);
     last = g_steal_pointer (&signer);
   }

@@ -33,7 +33,9 @@ GStrv fi_footage_list_signers (void);
 /* The name of the folder that the clip or photo at @path is in. */
 gchar *fi_footage_owner (const gchar *path);
 
-/* Saves to @folder one frame of each signer but @left_out, who may be NULL. */
-void fi_footage_enrol_signers (const gchar *folder, const gchar *left_out);
+/* Saves to @folder one frame of each signer but @left_out, who may be NULL: the one of most merit
+ * among the first @n_frames of their first clip. */
+void fi_footage_enrol_signers (const gchar *folder, const gchar *left_out, guint n_frames);
+#define FI_FOOTAGE_HALF_SECOND 15
 
 G_END_DECLS

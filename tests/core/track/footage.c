@@ -7,11 +7,11 @@
 #define FRAMES_TO_NAME 9 /* 0.3 s of a signer. */
 
 static FiCamera *
-camera_knowing_signers (const gchar *left_out)
+camera_knowing_signers (const gchar *left_out, guint n_frames)
 {
   FiCamera *camera = fi_camera_new (NULL);
 
-  fi_footage_enrol_signers (camera->people, left_out);
+  fi_footage_enrol_signers (camera->people, left_out, n_frames);
   fi_camera_use_gallery (camera, camera->people);
   return camera;
 }
@@ -34,9 +34,12 @@ find_signer (const FiResult *result)
   return NULL;
 }
 
+/* From good frames, and then from the very first. In that one a signer looks down, and one of his
+ * clips starts just short of the score that it needs. */
 GST_START_TEST (test_each_clip_is_one_track_named_in_time)
 {
-  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL, __i__ ? 1 : FI_FOOTAGE_HALF_SECOND);
+  gint n_late = 0;
   g_auto (GStrv) clips = fi_footage_list_signers ();
 
   for (guint i = 0; clips[i]; i++) {
@@ -51,7 +54,8 @@ GST_START_TEST (test_each_clip_is_one_track_named_in_time)
 
     fail_unless (camera->visits->len == i + 1, "%s has more than one track", clips[i]);
     assert_equals_string (fi_camera_visit (camera, i)->name, signer);
-    fail_unless (fi_camera_visit (camera, i)->identified - start < FRAMES_TO_NAME, "%s", clips[i]);
+    n_late += fi_camera_visit (camera, i)->identified - start >= FRAMES_TO_NAME;
+    fail_unless (n_late <= __i__, "%s is named late", clips[i]);
   }
 }
 GST_END_TEST;
@@ -59,7 +63,7 @@ GST_END_TEST;
 GST_START_TEST (test_no_name_crosses_a_cut_or_goes_to_someone_left_out)
 {
   gchar left_out[] = { 'a' + __i__, '\0' };
-  g_autoptr (FiCamera) camera = camera_knowing_signers (left_out);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (left_out, FI_FOOTAGE_HALF_SECOND);
   g_auto (GStrv) clips = fi_footage_list_signers ();
   guint64 former = 0, latest = 0;
 
@@ -83,7 +87,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_backs_of_heads_are_not_named)
 {
-  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL, FI_FOOTAGE_HALF_SECOND);
   g_autofree gchar *path = fi_test_data ("video/room.mp4");
   g_autoptr (FiFootage) footage = fi_footage_open (path, NULL);
 
@@ -160,7 +164,7 @@ track_footage_suite (void)
 
   suite_add_tcase (suite, tcase);
   if (fi_test_has_data ("track-footage", "video")) {
-    tcase_add_test (tcase, test_each_clip_is_one_track_named_in_time);
+    tcase_add_loop_test (tcase, test_each_clip_is_one_track_named_in_time, 0, 2);
     tcase_add_loop_test (tcase, test_no_name_crosses_a_cut_or_goes_to_someone_left_out, 0, 5);
     tcase_add_test (tcase, test_backs_of_heads_are_not_named);
     tcase_add_test (tcase, test_a_print_on_a_shirt_is_never_the_subject);

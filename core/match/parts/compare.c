@@ -19,14 +19,18 @@
 
 /* Strangers in one setting score higher, the more so the less that setting is like the pictures
  * that the model knows. They also spread wider in poor pictures, and the more the match rests on
- * textures. An occluder in both faces adds to all of it. */
+ * textures. */
 #define USUAL_SETTING_SHIFT 1.85f
 #define RARE_SETTING_SHIFT 3.2f
 #define POOR_SHIFT 0.5f
 #define POOR_SPREAD 0.12f
-#define COVERED_SPREAD 0.14f
+#define COVERED_SPREAD 0.23f
 #define TEXTURE_SPREAD 0.6f
-#define SHARED_COVER_FACTOR 1.15f
+
+/* An occluder in both faces multiplies that. A rare setting has much of the margin already, and
+ * plain glasses there should not cost their wearer the name. */
+#define USUAL_SHARED_COVER_FACTOR 1.6f
+#define RARE_SHARED_COVER_FACTOR 1.15f
 
 /* The network takes an occluder that both faces wear for a likeness, above all in its map. */
 static const gfloat bare[] = { 0.22f, 1, 0.18f, 0, 0 };
@@ -176,18 +180,30 @@ fi_compare (const FiComparison *self, const FiPartsTemplate *template)
   return pair;
 }
 
+static gfloat
+by_rarity (const FiComparison *self, gfloat usual, gfloat rare)
+{
+  return usual + (rare - usual) * self->setting.rarity;
+}
+
 gfloat
 fi_compare_evidence (const FiComparison *self, FiPair pair)
 {
   const FiCoverScale *scale =
       &self->model->scales[self->fused].covers[self->probe->cover][pair.cover];
-  gfloat shared = pair.setting * (self->probe->cover & pair.cover ? SHARED_COVER_FACTOR : 1);
-  gfloat poverty = (gfloat) pair.poverty / G_MAXUINT8;
-  gfloat shift = USUAL_SETTING_SHIFT +
-      (RARE_SETTING_SHIFT - USUAL_SETTING_SHIFT) * self->setting.rarity + POOR_SHIFT * poverty;
-  gfloat spread = self->probe->cover | pair.cover ? COVERED_SPREAD : 0;
+  gfloat poverty = (gfloat) pair.poverty / G_MAXUINT8, shared = pair.setting;
+  gfloat shift = by_rarity (self, USUAL_SETTING_SHIFT, RARE_SETTING_SHIFT) + POOR_SHIFT * poverty;
+  gfloat spread = POOR_SPREAD * poverty;
 
-  spread = self->fused ? spread + POOR_SPREAD * poverty : TEXTURE_SPREAD;
+  /* A usual setting is never plainly shared, since chance gives as much. Textures cannot afford
+   * that doubt. */
+  if (!self->fused || self->probe->cover | pair.cover) {
+    shared = MIN (shared * by_rarity (self, 2, 1), 1);
+    spread =
+        self->fused ? sqrtf (spread * spread + COVERED_SPREAD * COVERED_SPREAD) : TEXTURE_SPREAD;
+  }
+  if (self->probe->cover & pair.cover)
+    shared *= by_rarity (self, USUAL_SHARED_COVER_FACTOR, RARE_SHARED_COVER_FACTOR);
   return ((pair.total - scale->centre) * scale->gain - shift * shared) / (1 + spread * shared);
 }
 

@@ -8,6 +8,7 @@
 #include "match/cloned.h"
 
 #define LANES 16
+#define CACHE_LINE_BYTES 64
 #define INLINE static inline __attribute__ ((always_inline))
 
 /* The hinge turns one deviation above the strangers' mean. A cell of the map sees most of the face,
@@ -74,16 +75,24 @@ sum_lanes (const gfloat *values, gint n)
   return lanes[0];
 }
 
-/* Sets each part's hinge. A product of two unit vectors fits 16 bits; other bytes only wrap. */
 INLINE void
-compare_parts (const gint8 *a, const gint8 *b, gint n_kept, gint n_parts, const gfloat *gains,
-    gfloat slope, gfloat *hinges)
+fetch (gconstpointer start, gint n_bytes)
+{
+  for (gint i = 0; i < n_bytes; i += CACHE_LINE_BYTES)
+    __builtin_prefetch ((const gchar *) start + i);
+}
+
+/* Sets each part's hinge. A product of two unit vectors fits 16 bits; other bytes only wrap.
+ * Fetching the next template row by row keeps memory and arithmetic busy together. */
+INLINE void
+compare_parts (const gint8 *a, const gint8 *b, gsize ahead_bytes, gint n_kept, gint n_parts,
+    const gfloat *gains, gfloat slope, gfloat *hinges)
 {
   guint16 dots[FI_PARTS];
 
   memset (dots, 0, n_parts * sizeof *dots);
   for (gint i = 0; i < n_kept; i++, a += n_parts, b += n_parts) {
-#pragma GCC unroll 1
+    fetch (b + ahead_bytes, n_parts);
     for (gint part = 0; part < n_parts; part++)
       dots[part] += a[part] * b[part];
   }
@@ -96,12 +105,14 @@ compare_parts (const gint8 *a, const gint8 *b, gint n_kept, gint n_parts, const 
 }
 
 FI_CLONED static gfloat
-compare_textures (const FiPartsTemplate *a, const FiPartsTemplate *b, const gfloat *gains)
+compare_textures (
+    const FiPartsTemplate *a, const FiPartsTemplate *b, gsize ahead_bytes, const gfloat *gains)
 {
   gfloat terms[FI_PARTS], counts[FI_PARTS];
 
-  compare_parts ((const gint8 *) a->textures, (const gint8 *) b->textures, FI_PART_KEPT, FI_PARTS,
-      gains, PART_SLOPE, terms);
+  fetch ((const gchar *) b + ahead_bytes, offsetof (FiPartsTemplate, textures));
+  compare_parts ((const gint8 *) a->textures, (const gint8 *) b->textures, ahead_bytes,
+      FI_PART_KEPT, FI_PARTS, gains, PART_SLOPE, terms);
   for (gint part = 0; part < FI_PARTS; part++) {
     counts[part] =
         a->visible[part] * b->visible[part] * (1.0f / (FI_FULLY_VISIBLE * FI_FULLY_VISIBLE));
@@ -112,12 +123,14 @@ compare_textures (const FiPartsTemplate *a, const FiPartsTemplate *b, const gflo
 }
 
 FI_CLONED static gfloat
-compare_maps (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *gains)
+compare_maps (
+    const FiChipTemplate *a, const FiChipTemplate *b, gsize ahead_bytes, const gfloat *gains)
 {
   gfloat terms[FI_MAP_CELLS];
 
-  compare_parts ((const gint8 *) a->map, (const gint8 *) b->map, FI_MAP_KEPT, FI_MAP_CELLS, gains,
-      CELL_SLOPE, terms);
+  fetch (b->values + ahead_bytes, sizeof b->values);
+  compare_parts ((const gint8 *) a->map, (const gint8 *) b->map, ahead_bytes, FI_MAP_KEPT,
+      FI_MAP_CELLS, gains, CELL_SLOPE, terms);
   return (sum_lanes (terms, FI_MAP_CELLS) - FI_MAP_CELLS * CELL_MEAN) / 2.5f;
 }
 
@@ -135,7 +148,7 @@ FiComparison
 fi_comparison_begin (const FiPartsModel *model, gboolean fused, const FiPartsTemplate *probe)
 {
   return (
-      FiComparison){ model, fused, probe, fi_setting_prepare (&model->setting, probe->setting) };
+      FiComparison){ model, fused, probe, fi_setting_prepare (&model->setting, probe->setting), 0 };
 }
 
 void
@@ -147,19 +160,19 @@ fi_compare_channels (const FiComparison *self, const FiPartsTemplate *template, 
 
   memset (likeness, 0, FI_N_CHANNELS * sizeof *likeness);
   likeness[FI_CHANNEL_GABOR] =
-      compare_textures (self->probe, template, channels[FI_CHANNEL_GABOR].gains);
+      compare_textures (self->probe, template, self->ahead_bytes, channels[FI_CHANNEL_GABOR].gains);
   if (!self->fused)
     return;
 
   likeness[FI_CHANNEL_WHOLE] =
       compare_values (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE].gains);
   likeness[FI_CHANNEL_WHOLE_MAP] =
-      compare_maps (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE_MAP].gains);
+      compare_maps (&a->whole, &b->whole, self->ahead_bytes, channels[FI_CHANNEL_WHOLE_MAP].gains);
   if (self->probe->cover & FI_COVER_MOUTH) {
     likeness[FI_CHANNEL_UPPER] =
         compare_values (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER].gains);
-    likeness[FI_CHANNEL_UPPER_MAP] =
-        compare_maps (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER_MAP].gains);
+    likeness[FI_CHANNEL_UPPER_MAP] = compare_maps (
+        &a->upper, &b->upper, self->ahead_bytes, channels[FI_CHANNEL_UPPER_MAP].gains);
   }
 }
 
@@ -215,11 +228,9 @@ fi_compare_roughly (
   const FiFusedTemplate *probe = (const FiFusedTemplate *) self->probe;
   gboolean has_upper = probe->parts.cover & FI_COVER_MOUTH;
 
-  for (gint i = 0; i <= FI_EMBEDDING_VALUES; i += 64) {
-    __builtin_prefetch ((const gchar *) &ahead->whole + i);
-    if (has_upper)
-      __builtin_prefetch ((const gchar *) &ahead->upper + i);
-  }
+  fetch (&ahead->whole, FI_EMBEDDING_VALUES + CACHE_LINE_BYTES);
+  if (has_upper)
+    fetch (&ahead->upper, FI_EMBEDDING_VALUES + CACHE_LINE_BYTES);
   return compare_values (&probe->whole, &template->whole, channels[FI_CHANNEL_WHOLE].gains) +
       (has_upper
               ? compare_values (&probe->upper, &template->upper, channels[FI_CHANNEL_UPPER].gains)

@@ -11,6 +11,7 @@ typedef struct {
   gboolean fused; /* Whether probe and templates are the start of an FiFusedTemplate. */
   const FiPartsTemplate *probe;
   FiSettingProbe setting;
+  gsize ahead_bytes; /* From the template being compared to one that is worth fetching; or 0. */
 } FiComparison;
 
 FiComparison fi_comparison_begin (

@@ -15,14 +15,6 @@
 #define ROUGH_BINS 512
 #define ROUGH_BINS_PER_UNIT 32
 
-static const FiPartsTemplate *
-template_at (const FiComparison *comparison, const FiTemplates *templates, gsize index)
-{
-  gsize n_bytes = comparison->fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
-
-  return (const FiPartsTemplate *) (templates->data + index * n_bytes);
-}
-
 static gint
 rough_bin (gfloat likeness)
 {
@@ -107,16 +99,26 @@ fi_parts_scan (const FiComparison *comparison, const FiTemplates *templates, gbo
 {
   guint n = templates->n_templates, step = shortlist ? n / MAX_SAMPLE + 1 : 1;
   g_autofree gfloat *settings = g_new0 (gfloat, n);
+  g_autofree guint *listed = g_new (guint, n);
+  gsize template_bytes = comparison->fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
+  FiComparison running = *comparison;
+  guint n_listed = 0;
 
   if (shortlist)
     draw_up_shortlist (comparison, templates, evidence);
   for (guint i = 0; i < n; i++) {
-    if (!shortlist || evidence[i] == 0 || i % step == 0) {
-      FiPair pair = fi_compare (comparison, template_at (comparison, templates, i));
+    if (!shortlist || evidence[i] == 0 || i % step == 0)
+      listed[n_listed++] = i;
+  }
+  for (guint place = 0; place < n_listed; place++) {
+    guint i = listed[place];
 
-      evidence[i] = fi_compare_evidence (comparison, pair);
-      settings[i] = pair.setting;
-    }
+    running.ahead_bytes = (listed[MIN (place + 2, n_listed - 1)] - i) * template_bytes;
+
+    FiPair pair =
+        fi_compare (&running, (const FiPartsTemplate *) (templates->data + i * template_bytes));
+    evidence[i] = fi_compare_evidence (comparison, pair);
+    settings[i] = pair.setting;
   }
   adapt_to_gallery (observe_strangers (templates, step, evidence, settings), n, settings, evidence);
 }

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* Past this many fused templates, only a shortlist of about one in FI_SHORTLIST_RATIO is compared
  * in full. */
 #define FI_SHORTLIST_FROM 20000
-#define FI_SHORTLIST_RATIO 16
+#define FI_SHORTLIST_RATIO 12
 
 /* Sets @evidence for each template. With @shortlist, which needs fused templates, it is -INFINITY
  * for those that did not make it. */

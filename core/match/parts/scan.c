@@ -102,13 +102,17 @@ fi_parts_scan (const FiComparison *comparison, const FiTemplates *templates, gbo
   g_autofree guint *listed = g_new (guint, n);
   gsize template_bytes = comparison->fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
   FiComparison running = *comparison;
-  guint n_listed = 0;
+  guint n_listed = 0, only_sampled[MAX_SAMPLE], n_only_sampled = 0;
 
   if (shortlist)
     draw_up_shortlist (comparison, templates, evidence);
   for (guint i = 0; i < n; i++) {
-    if (!shortlist || evidence[i] == 0 || i % step == 0)
+    gboolean contends = !shortlist || evidence[i] == 0;
+
+    if (contends || i % step == 0)
       listed[n_listed++] = i;
+    if (!contends && i % step == 0)
+      only_sampled[n_only_sampled++] = i;
   }
   for (guint place = 0; place < n_listed; place++) {
     guint i = listed[place];
@@ -121,4 +125,8 @@ fi_parts_scan (const FiComparison *comparison, const FiTemplates *templates, gbo
     settings[i] = pair.setting;
   }
   adapt_to_gallery (observe_strangers (templates, step, evidence, settings), n, settings, evidence);
+
+  /* Left in, they would make a small gallery's shortlist longer than a large one's. */
+  for (guint i = 0; i < n_only_sampled; i++)
+    evidence[only_sampled[i]] = -INFINITY;
 }

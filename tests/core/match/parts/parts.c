@@ -243,7 +243,7 @@ GST_START_TEST (test_any_bytes_scan_and_the_shortlist_keeps_the_match)
     n_listed += isfinite (listed[i]) != 0;
     fail_unless (i == 301 || (full[i] < full[301] && listed[i] < listed[301]));
   }
-  fail_unless (n_listed > n / FI_SHORTLIST_RATIO && n_listed < n * 2 / 3);
+  fail_unless (n_listed > n / FI_SHORTLIST_RATIO && n_listed < n / 8);
   fail_unless (fabsf (listed[301] - full[301]) < 0.1f, "%f and %f", full[301], listed[301]);
 }
 GST_END_TEST;

@@ -4,7 +4,7 @@ test_env = environment({
   'FACEIDENT_BUILD_DIR': meson.project_build_root(),
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst/faceident',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-  'CK_DEFAULT_TIMEOUT': '240',
+  'CK_DEFAULT_TIMEOUT': '900',
   'PYTHONDONTWRITEBYTECODE': '1',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
@@ -39,14 +39,14 @@ foreach name, suite : suites
       dependencies: [support_dep, suite.get('dependencies', [])]),
     env: test_env,
     depends: model_files,
-    timeout: 900)
+    timeout: 1800)
 endforeach
 
 # The system's own Python is the one that has PyGObject.
 python = find_program('/usr/bin/python3', 'python3')
 foreach name, script : scripts
   test(name, python, args: script, env: test_env, depends: model_files, suite: 'scripts',
-    timeout: 900)
+    timeout: 1800)
 endforeach
 
 foreach name, bench : benchmarks

@@ -1,6 +1,4 @@
 /* A camera whose broker is down: what is kept, and that it stays bounded. */
-#include <malloc.h>
-
 #include "faceident/outbox.h"
 #include "rig.h"
 
@@ -56,9 +54,7 @@ run_visits (Rig *rig, GstBuffer *frame, guint n_visits)
   g_usleep (150000);
   g_object_get (mqtt, "dropped", &n_dropped, NULL);
   fail_unless (n_dropped >= 2 * n_visits);
-
-  struct mallinfo2 heap = mallinfo2 ();
-  return heap.uordblks + heap.hblkhd;
+  return fi_test_heap_bytes ();
 }
 
 GST_START_TEST (test_memory_stays_flat_over_many_visits)
@@ -80,8 +76,9 @@ GST_START_TEST (test_memory_stays_flat_over_many_visits)
   gssize settled = run_visits (rig, frame, 40);
   gssize growth = run_visits (rig, frame, 150) - settled;
 
+  g_print ("150 visits kept %" G_GSSIZE_FORMAT " bytes\n", growth);
   /* Under ASan the figures are 0, and its leak check does the judging. */
-  fail_unless (growth < 150 * 100, "150 visits kept %" G_GSSIZE_FORMAT " bytes", growth);
+  fail_unless (growth < 150 * 100);
 }
 GST_END_TEST
 

@@ -3,7 +3,7 @@
 
 #include "rig.h"
 
-#define SLOW_GALLERY_PHOTOS 2000
+#define SLOW_GALLERY_PHOTOS (1000 * g_get_num_processors ())
 
 static const struct {
   const gchar *description, *words;

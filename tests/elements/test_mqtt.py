@@ -6,7 +6,6 @@ import os
 import queue
 import shutil
 import signal
-import socket
 import subprocess
 import threading
 import time
@@ -26,19 +25,6 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def free_ports(count):
-    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [probe.getsockname()[1] for probe in probes]
-    for probe in probes:
-        probe.close()
-    return ports
 
 
 class Camera:
@@ -121,7 +107,7 @@ class Subscriber:
 class Mqtt(videos.TestCase):
     def setUp(self):
         super().setUp()
-        self.port, self.guarded_port = free_ports(2)
+        self.port, self.guarded_port = self.reserve_port(), self.reserve_port()
         self.uri = f"uri=mqtt://127.0.0.1:{self.port}"
 
     def start_broker(self, guarded=""):
@@ -129,11 +115,18 @@ class Mqtt(videos.TestCase):
             f"per_listener_settings true\nuser {getpass.getuser()}\npersistence true\n"
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
             + (f"listener {self.guarded_port} 127.0.0.1\n{guarded}" if guarded else ""))
-        broker = self.start(MOSQUITTO, "-c", "broker.conf", stderr=subprocess.DEVNULL)
-        wait_for(lambda: is_listening(self.port))
+        with open(self.scratch / "broker.log", "w") as log:
+            broker = self.start(MOSQUITTO, "-v", "-c", "broker.conf", stderr=log)
+        wait_for(lambda: self.times_logged(" running"))
         return broker
 
+    def times_logged(self, words):
+        return (self.scratch / "broker.log").read_text(errors="replace").count(words)
+
     def stop_broker(self, broker):
+        """Waits for the subscriber's acknowledgements, without which the broker would repeat."""
+        wait_for(lambda: self.times_logged("Sending PUBLISH")
+                 == self.times_logged("Received PUBACK"))
         broker.terminate()
         broker.wait()
 
@@ -155,9 +148,11 @@ class Mqtt(videos.TestCase):
         self.assertEqual({topic for topic, _ in subscriber.heard},
                          {"faceident/door/event", "faceident/door/status"})
 
-        retained = self.run_program("mosquitto_sub", "-h", "127.0.0.1", "-p", self.port, "-t", "#",
-                                    "-v", "-W", "1", status=27)
-        self.assertEqual(retained.stdout, "faceident/door/status offline\n")
+        latecomer = Subscriber(self, "latecomer")
+        self.run_program("mosquitto_pub", "-h", "127.0.0.1", "-p", self.port, "-t", "a",
+                         "-m", "end")
+        latecomer.until("end")
+        self.assertEqual(latecomer.heard, [("faceident/door/status", "offline"), ("a", "end")])
 
     def test_stop_ends_the_visit_and_a_source_stays_one_level(self):
         self.start_broker()
@@ -189,8 +184,6 @@ class Mqtt(videos.TestCase):
         broker = self.start_broker()
         subscriber.until("left")
         wait_for(lambda: camera.mqtt.published == 3)
-        # The broker sends again whatever the subscriber has not yet acknowledged.
-        time.sleep(0.3)
         self.stop_broker(broker)
         camera.visit()
         self.start_broker()
@@ -208,7 +201,8 @@ class Mqtt(videos.TestCase):
         self.start_broker()
         subscriber.until("online")
         camera.stop()
-        self.assertEqual(subscriber.until("offline"), ["offline"])
+        subscriber.until("offline")
+        self.assertEqual(subscriber.events(), [])
 
     def test_frozen_broker_stalls_neither_the_video_nor_the_stop(self):
         broker = self.start_broker()
@@ -216,6 +210,7 @@ class Mqtt(videos.TestCase):
         camera.visit()
         wait_for(lambda: camera.mqtt.published == 3)
         broker.send_signal(signal.SIGSTOP)
+        os.waitpid(broker.pid, os.WUNTRACED)
         camera.visit()
         camera.stop()
         self.assertEqual((camera.mqtt.published, camera.mqtt.dropped), (3, 3))

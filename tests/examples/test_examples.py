@@ -8,7 +8,6 @@ import select
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -24,11 +23,6 @@ UNIT = EXAMPLES / "systemd" / "faceident@.service"
 WEBCAM = f"{PORTRAIT} ! imagefreeze num-buffers=15"
 SCREEN = "faceidentlog mode=frames location=shown.jsonl ! fakesink"
 PATIENCE_S = 120
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def rtsp_uri(port):
@@ -118,14 +112,16 @@ class Applications(TestCase):
         self.check_greeter(EXAMPLES / "greeter.py")
 
     def test_cameras_share_a_process_and_a_late_one_joins(self):
-        late_port = free_port()
+        late_port = self.reserve_port()
         watcher = self.talk_to(EXAMPLES / "cameras.py", "people", f"door={self.start_camera().uri}",
                                f"back yard={rtsp_uri(late_port)}", stderr=subprocess.PIPE)
         self.read_until(watcher.stderr, "back yard: ")
         self.start_camera(late_port)
-        events = [self.next_event(watcher, "identified") for _ in range(2)]
-        self.assertEqual({event["source"]: event["face"]["name"] for event in events},
-                         {"door": NAME, "back yard": NAME})
+        named = set()
+        while len(named) < 2:
+            event = self.next_event(watcher, "identified")
+            named.add((event["source"], event["face"]["name"]))
+        self.assertEqual(named, {("door", NAME), ("back yard", NAME)})
         watcher.terminate()
         self.next_event(watcher, "left")
         self.assertEqual(watcher.wait(PATIENCE_S), 0)
@@ -176,9 +172,9 @@ class Service(TestCase):
             self.skip("faceidentmqtt was not built")
         self.assertEqual(unit_values("Restart") + unit_values("StartLimitIntervalSec"),
                          ["always", "0"])
-        broker_port = free_port()
+        broker_port = self.reserve_port()
         subscriber = self.start_broker(broker_port)
-        port = free_port()
+        port = self.reserve_port()
         command = unit_command(CAMERA=rtsp_uri(port), GALLERY="people", SILENCE_MS="10000",
                                BROKER=f"mqtt://127.0.0.1:{broker_port}")
 

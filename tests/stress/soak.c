@@ -5,7 +5,8 @@
 #include "trial.h"
 
 #define FRAMES_A_SECOND 100
-#define N_FRAMES trial_length ("FACEIDENT_SOAK_FRAMES", 3600)
+#define BRIEF_FRAMES 3600
+#define N_FRAMES trial_length ("FACEIDENT_SOAK_FRAMES", BRIEF_FRAMES)
 #define SECONDS_A_CHANGE 3
 #define SECONDS_A_ROUND (4 * SECONDS_A_CHANGE)
 #define MAX_GROWTH 0.02
@@ -19,7 +20,7 @@ typedef struct {
 } Soak;
 
 typedef struct {
-  guint64 resident_bytes;
+  guint64 heap_bytes, resident_bytes;
   guint n_files, n_threads;
 } Usage;
 
@@ -38,7 +39,9 @@ count_entries (const gchar *path)
 static Usage
 measure (const Soak *self)
 {
-  Usage usage = { .n_files = G_MAXUINT, .n_threads = G_MAXUINT };
+  Usage usage = {
+    .heap_bytes = fi_test_heap_bytes (), .n_files = G_MAXUINT, .n_threads = G_MAXUINT
+  };
   g_autofree gchar *statm = NULL;
 
   for (guint i = 0; i < 20; i++) {
@@ -50,9 +53,9 @@ measure (const Soak *self)
   }
   fail_unless (g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL));
   usage.resident_bytes = g_ascii_strtoull (strchr (statm, ' '), NULL, 10) * getpagesize ();
-  g_print ("%8u frames, %5u visits, %5u named: %.2f MB, %u files, %u threads\n",
+  g_print ("%8u frames, %5u visits, %5u named: %.2f MB, %.2f of heap, %u files, %u threads\n",
       self->n_seconds * FRAMES_A_SECOND, self->n_visits, self->n_named, usage.resident_bytes / 1e6,
-      usage.n_files, usage.n_threads);
+      usage.heap_bytes / 1e6, usage.n_files, usage.n_threads);
   return usage;
 }
 
@@ -147,7 +150,10 @@ GST_START_TEST (test_memory_and_handles_stay_flat)
   fail_unless (now.n_files <= warm.n_files && now.n_threads <= warm.n_threads);
   /* ASan holds freed memory back, and judges leaks by itself. */
 #ifndef __SANITIZE_ADDRESS__
-  fail_unless (now.resident_bytes < warm.resident_bytes * (1 + MAX_GROWTH));
+  fail_unless (now.heap_bytes < warm.heap_bytes * (1 + MAX_GROWTH));
+  /* Which of malloc's arenas a new thread touches is chance, until a long run has touched all. */
+  fail_unless (
+      N_FRAMES == BRIEF_FRAMES || now.resident_bytes < warm.resident_bytes * (1 + MAX_GROWTH));
 #endif
 }
 GST_END_TEST

@@ -16,7 +16,7 @@ trial_add_case (Suite *suite, gdouble seconds)
 {
   TCase *tcase = tcase_create ("general");
 
-  tcase_set_timeout (tcase, 240 + seconds);
+  tcase_set_timeout (tcase, 900 + seconds);
   suite_add_tcase (suite, tcase);
   return tcase;
 }

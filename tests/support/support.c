@@ -1,7 +1,9 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <malloc.h>
 #include <stdio.h>
+#include <unistd.h>
 
 gchar *
 fi_test_data (const gchar *relative)
@@ -53,6 +55,47 @@ fi_test_rand (void)
 
   g_print ("FACEIDENT_SEED=%u\n", seed);
   return g_rand_new_with_seed (seed);
+}
+
+gboolean
+fi_test_others_are_asleep (void)
+{
+  g_autoptr (GDir) threads = g_dir_open ("/proc/self/task", 0, NULL);
+
+  for (const gchar *id; (id = g_dir_read_name (threads));) {
+    g_autofree gchar *path = g_build_filename ("/proc/self/task", id, "status", NULL);
+    g_autofree gchar *status = NULL;
+
+    if (g_ascii_strtoll (id, NULL, 10) != gettid () &&
+        !(g_file_get_contents (path, &status, NULL, NULL) && strstr (status, "State:\tS")))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The threads are not read at one instant, and one may wake another; hence several times in a row.
+ */
+void
+fi_test_let_others_settle (void)
+{
+  for (guint i = 0, n_quiet = 0; n_quiet < 3 && i < 30000; i++) {
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+    n_quiet = fi_test_others_are_asleep () ? n_quiet + 1 : 0;
+  }
+}
+
+gssize
+fi_test_heap_bytes (void)
+{
+  gssize least = G_MAXSSIZE;
+
+  for (guint i = 0; i < 10; i++) {
+    fi_test_let_others_settle ();
+
+    struct mallinfo2 heap = mallinfo2 ();
+    least = MIN (least, (gssize) (heap.uordblks + heap.hblkhd));
+  }
+  return least;
 }
 
 FiScratch *

@@ -40,6 +40,15 @@ FiPhoto *fi_test_photo (const gchar *path);
 /* Seeded from $FACEIDENT_SEED, or with a constant, so that a failure comes again. */
 GRand *fi_test_rand (void);
 
+/* Whether every other thread of the process waits for something but the CPU or the disk. */
+gboolean fi_test_others_are_asleep (void);
+
+/* Waits until that holds, or for half a minute. */
+void fi_test_let_others_settle (void);
+
+/* The bytes of heap in use, less what other threads hold only for a moment. 0 under ASan. */
+gssize fi_test_heap_bytes (void);
+
 /* The path of a new, empty folder, which is removed with all that it holds when this is freed. */
 typedef gchar FiScratch;
 FiScratch *fi_scratch_new (void);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -39,6 +40,15 @@ class TestCase(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="faceident-test-")
         self.addCleanup(folder.cleanup)
         self.scratch = Path(folder.name)
+
+    def reserve_port(self):
+        """Returns a loopback port that refuses connections until a server is told to take it, and
+        that the system gives to nobody else during the test."""
+        holder = socket.socket()
+        self.addCleanup(holder.close)
+        holder.bind(("127.0.0.1", 0))
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        return holder.getsockname()[1]
 
     def run_program(self, *words, status=0, **options):
         """Runs a program, checks its exit status, and returns the finished process."""

@@ -5,6 +5,7 @@ import pty
 import shutil
 import struct
 import subprocess
+import time
 import unicodedata
 import unittest
 import zlib
@@ -205,12 +206,17 @@ class Photos(galleries.TestCase):
         for i in range(200):
             (self.scratch / f"people/{i}.jpg").symlink_to("Ada/0.jpg")
         screen, terminal = pty.openpty()
-        with subprocess.Popen(["faceident", "enroll", "g.db", "people"], cwd=self.scratch,
-                              stdout=subprocess.DEVNULL, stderr=terminal) as enroll:
+        with subprocess.Popen(["faceident", "enroll", "g.db", "people", "--json"], cwd=self.scratch,
+                              stdout=subprocess.PIPE, bufsize=0, pipesize=4096,
+                              stderr=terminal) as enroll:
             os.close(terminal)
+            # A reader who pauses makes the work long on any machine.
+            enroll.stdout.readline()
+            enroll.stdout.readline()
+            time.sleep(0.5)
+            enroll.stdout.read()
             with open(screen, "rb", buffering=0) as shown:
                 self.assertIn(b"Enrolling [", shown.read(100))
-                enroll.kill()
 
 
 class Videos(galleries.TestCase):

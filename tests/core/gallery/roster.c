@@ -5,6 +5,17 @@
 #include "gallery/database.h"
 
 #define DEADLINE_US (2 * G_USEC_PER_SEC)
+#define STEP_US 5000
+
+/* Counts only the time that the watcher lets pass. How long it works depends on the machine, and is
+ * for the benchmark. Returns FALSE once the deadline is past. */
+static gboolean
+wait_a_little (gint64 *idle_us)
+{
+  g_usleep (STEP_US);
+  *idle_us += fi_test_others_are_asleep () ? STEP_US : 0;
+  return *idle_us <= DEADLINE_US;
+}
 
 static gchar *
 join_names (FiRoster *roster)
@@ -20,23 +31,23 @@ join_names (FiRoster *roster)
 static void
 await_names (FiRoster *roster, const gchar *wanted)
 {
-  for (gint64 until = g_get_monotonic_time () + DEADLINE_US;; g_usleep (5000)) {
+  for (gint64 idle_us = 0;;) {
     g_autofree gchar *names = join_names (roster);
 
     if (g_str_equal (names, wanted))
       return;
-    fail_if (g_get_monotonic_time () > until, "\"%s\" are named, not \"%s\"", names, wanted);
+    fail_unless (wait_a_little (&idle_us), "\"%s\" are named, not \"%s\"", names, wanted);
   }
 }
 
 static void
 await_warning (FiRoster *roster, FiError code, const gchar *words)
 {
-  gint64 until = g_get_monotonic_time () + DEADLINE_US;
+  gint64 idle_us = 0;
   GError *warning;
 
-  while (!(warning = fi_roster_pop_warning (roster)) && g_get_monotonic_time () < until)
-    g_usleep (5000);
+  while (!(warning = fi_roster_pop_warning (roster)) && wait_a_little (&idle_us))
+    continue;
   fi_assert_error (&warning, code, words);
 }
 
@@ -211,7 +222,7 @@ GST_START_TEST (test_a_long_load_can_be_left)
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
 
-  for (guint i = 0; i < 2000; i++) {
+  for (guint i = 0; i < 1000 * g_get_num_processors (); i++) {
     g_autofree gchar *link = g_strdup_printf ("%u.jpg", i);
 
     fail_unless (symlink (FI_TEST_HOPPER, link) == 0);

@@ -1,5 +1,4 @@
 /* The analyzer's settings, limits and odd input. */
-#include <malloc.h>
 #include <math.h>
 
 #include "scene.h"
@@ -271,27 +270,19 @@ GST_START_TEST (test_same_frames_give_same_faces_on_any_threads)
 }
 GST_END_TEST;
 
-static gsize
-bytes_in_use (void)
-{
-  struct mallinfo2 info = mallinfo2 ();
-
-  return info.uordblks + info.hblkhd;
-}
-
 GST_START_TEST (test_memory_stays_flat_as_visits_pass)
 {
-  gsize before = 0;
+  gssize before = 0;
 
   camera->step_ns = GST_SECOND;
   for (gint i = 0; i < 10 * FI_STAGE_ACTORS; i++) {
     scene_hold (i % FI_STAGE_ACTORS, middle, 1);
     if (i == 2 * FI_STAGE_ACTORS - 1)
-      before = bytes_in_use ();
+      before = fi_test_heap_bytes ();
   }
   fail_unless (camera->visits->len > 100);
   /* The camera's own record takes a little; a track takes a hundred times this. */
-  fail_unless (bytes_in_use () < before + camera->visits->len * 500);
+  fail_unless (fi_test_heap_bytes () < before + camera->visits->len * 500);
 }
 GST_END_TEST;
 

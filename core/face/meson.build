@@ -1,1 +1,2 @@
-core_sources += files('crop.c', 'detector.c', 'portrait.c', 'quality.c', 'subject.c')
+core_sources += files('crop.c', 'detector.c', 'portrait.c', 'pyramid.c', 'quality.c',
+  'subject.c', 'votes.c')

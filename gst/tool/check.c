@@ -81,9 +81,6 @@ command_check (gchar **words)
     return CLI_USAGE;
 
   g_autoptr (GError) error = NULL;
-  if (!fi_matcher_check_name (matching.matcher, &error))
-    return cli_fail (error);
-
   FiCheckParams params = { matching.matcher, matching.false_alarm_rate, report, show_progress,
     &tally };
   g_autoptr (FiGallery) gallery = fi_gallery_open (arguments[0], FI_OPEN_READ, NULL, &error);

@@ -101,10 +101,7 @@ find_fault (const Options *o)
     return "--draws must be from 1 to " G_STRINGIFY (MAX_DRAWS);
   if (!o->fill != !o->fill_to)
     return "--fill and --fill-to go together";
-  if (o->min_face_size < FI_SMALLEST_FACE_SIZE || o->min_face_size > FI_MAX_FRAME_SIDE)
-    return "--min-face-size must be from " G_STRINGIFY (FI_SMALLEST_FACE_SIZE) " to " G_STRINGIFY (
-        FI_MAX_FRAME_SIDE);
-  return NULL;
+  return cli_find_size_fault (o->min_face_size);
 }
 
 /* An option may be repeated, and each may hold commas. */

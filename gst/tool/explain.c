@@ -1,6 +1,5 @@
 #include <math.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cli/table.h"
 #include "commands.h"
@@ -220,21 +219,13 @@ explain (const Work *work, GError **error)
   return TRUE;
 }
 
-static gboolean
-is_same_file (const gchar *a, const gchar *b)
-{
-  struct stat first, second;
-
-  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev &&
-      first.st_ino == second.st_ino;
-}
-
 static const gchar *
 find_fault (const Work *work, GStrv arguments)
 {
   if (!work->output)
     return "--output PNG is needed";
-  if (is_same_file (work->output, arguments[0]) || is_same_file (work->output, arguments[1]))
+  if (cli_is_same_file (work->output, arguments[0]) ||
+      cli_is_same_file (work->output, arguments[1]))
     return "--output would overwrite the gallery or the photo";
   if (work->top < 1 || work->top > MAX_TOP)
     return "--top must be from 1 to " G_STRINGIFY (MAX_TOP);
@@ -273,8 +264,7 @@ command_explain (gchar **words)
   }
 
   work.file = arguments[1];
-  if (!fi_matcher_check_name (work.matching.matcher, &error) ||
-      !load_gallery (&work, arguments[0], &error))
+  if (!load_gallery (&work, arguments[0], &error))
     return cli_fail (error);
   if (!find_face (&work, &error)) {
     cli_refuse (work.file, error, work.json);

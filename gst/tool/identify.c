@@ -122,7 +122,8 @@ identify_all (Work *work, const gchar *gallery, const gchar *matcher, const gcha
 {
   g_autoptr (FiRoster) roster = fi_roster_new (gallery, matcher, NULL);
   g_autoptr (GPtrArray) entries = fi_find_photos (paths, FI_FIND_UNNAMED);
-  g_autofree FiAnalyzer **analyzers = g_new0 (FiAnalyzer *, g_get_num_processors ());
+  guint n_threads = g_get_num_processors ();
+  g_autofree FiAnalyzer **analyzers = g_new0 (FiAnalyzer *, n_threads);
   g_autoptr (GError) error = NULL;
 
   work->roster = roster;
@@ -135,12 +136,13 @@ identify_all (Work *work, const gchar *gallery, const gchar *matcher, const gcha
     work->status = CLI_FAILED;
   } else {
     fi_jobs_run (&(FiJobs){ .n_jobs = entries->len,
+        .n_threads = n_threads,
         .work = identify,
         .deliver = print,
         .free_result = (GDestroyNotify) g_strfreev,
         .data = work });
   }
-  for (guint i = 0; i < g_get_num_processors (); i++)
+  for (guint i = 0; i < n_threads; i++)
     g_clear_pointer (&analyzers[i], fi_analyzer_free);
   return work->status;
 }
@@ -164,7 +166,6 @@ command_identify (gchar **words)
           "  faceident identify people/ party.jpg\n"
           "  faceident identify people.db holiday/ --top 3 --json\n",
           options, &matching, &work.json });
-  g_autoptr (GError) error = NULL;
 
   if (!arguments)
     return CLI_USAGE;
@@ -172,8 +173,6 @@ command_identify (gchar **words)
     cli_message ("--top must be from 0 to %d", FI_MAX_TOP);
     return CLI_USAGE;
   }
-  if (!fi_matcher_check_name (matching.matcher, &error))
-    return cli_fail (error);
 
   g_autoptr (CliTable) table = cli_table_new ((const gchar *[]){
       "FILE", "FACE", "BOX", "STATUS", "NAME", "SCORE", top > 0 ? "CANDIDATES" : NULL, NULL });

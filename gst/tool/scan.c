@@ -1,4 +1,3 @@
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -7,6 +6,7 @@
 #include "cli/table.h"
 #include "commands.h"
 #include "faceident/elements.h"
+#include "video/chain.h"
 #include "video/decoder.h"
 #include "video/encoder.h"
 
@@ -212,21 +212,12 @@ build (Scan *scan, const gchar *gallery, const gchar *uri, GError **error)
 }
 
 static gboolean
-are_one_file (const gchar *a, const gchar *b)
-{
-  GStatBuf first, second;
-
-  return a && b && g_stat (a, &first) == 0 && g_stat (b, &second) == 0 &&
-      first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static gboolean
 check_output (const gchar *output, const gchar *gallery, const gchar *uri, GError **error)
 {
   g_autoptr (GstUri) parts = gst_uri_from_string (uri);
   g_autofree gchar *input = parts ? gst_uri_get_path (parts) : NULL;
 
-  if (are_one_file (output, input) || are_one_file (output, gallery)) {
+  if (cli_is_same_file (output, input) || cli_is_same_file (output, gallery)) {
     g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
         "%s is the input, which is never written over; give --output another name", output);
     return FALSE;
@@ -294,7 +285,6 @@ command_scan (gchar **words)
           "  faceident scan people/ party.mp4\n"
           "  faceident scan people.db party.mp4 --output public.mp4 --redact strangers\n",
           entries, &options.matching, &options.json });
-  g_autoptr (GError) error = NULL;
 
   if (!arguments)
     return CLI_USAGE;
@@ -309,7 +299,5 @@ command_scan (gchar **words)
     cli_message ("the gallery's path is empty");
     return CLI_FAILED;
   }
-  if (!fi_matcher_check_name (options.matching.matcher, &error))
-    return cli_fail (error);
   return scan_video (&options, arguments[0], arguments[1]);
 }

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "cli/progress.h"
 
@@ -29,8 +30,18 @@ add_matching_options (GOptionContext *context, CliMatching *matching)
   g_option_context_add_main_entries (context, options, NULL);
 }
 
+const gchar *
+cli_find_size_fault (gint min_face_size)
+{
+  if (min_face_size >= FI_SMALLEST_FACE_SIZE && min_face_size <= FI_MAX_FRAME_SIDE)
+    return NULL;
+  return "--min-face-size must be from " G_STRINGIFY (FI_SMALLEST_FACE_SIZE) " to " G_STRINGIFY (
+      FI_MAX_FRAME_SIDE);
+}
+
+/* The text may lie in @error. */
 static const gchar *
-find_fault (const CliSyntax *syntax, guint n_arguments)
+find_fault (const CliSyntax *syntax, guint n_arguments, GError **error)
 {
   const CliMatching *matching = syntax->matching;
 
@@ -40,12 +51,9 @@ find_fault (const CliSyntax *syntax, guint n_arguments)
     return "there are too many arguments";
   if (matching && !(matching->false_alarm_rate > 0 && matching->false_alarm_rate < 1))
     return "--false-alarm-rate must be above 0 and below 1";
-  if (matching &&
-      (matching->min_face_size < FI_SMALLEST_FACE_SIZE ||
-          matching->min_face_size > FI_MAX_FRAME_SIDE))
-    return "--min-face-size must be from " G_STRINGIFY (FI_SMALLEST_FACE_SIZE) " to " G_STRINGIFY (
-        FI_MAX_FRAME_SIDE);
-  return NULL;
+  if (matching && !fi_matcher_check_name (matching->matcher, error))
+    return (*error)->message;
+  return matching ? cli_find_size_fault (matching->min_face_size) : NULL;
 }
 
 GStrv
@@ -72,7 +80,7 @@ cli_parse (gchar **words, const CliSyntax *syntax)
   g_option_context_add_main_entries (context, common, NULL);
 
   const gchar *fault = g_option_context_parse_strv (context, &unparsed, &error)
-      ? find_fault (syntax, arguments ? g_strv_length (arguments) : 0)
+      ? find_fault (syntax, arguments ? g_strv_length (arguments) : 0, &error)
       : error->message;
   if (fault) {
     cli_message ("%s", fault);
@@ -80,6 +88,15 @@ cli_parse (gchar **words, const CliSyntax *syntax)
     return NULL;
   }
   return arguments ? g_steal_pointer (&arguments) : g_new0 (gchar *, 1);
+}
+
+gboolean
+cli_is_same_file (const gchar *a, const gchar *b)
+{
+  struct stat first, second;
+
+  return a && b && stat (a, &first) == 0 && stat (b, &second) == 0 &&
+      first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 gchar *

@@ -36,8 +36,14 @@ typedef struct {
 } CliSyntax;
 
 /* Parses a subcommand's @words, and returns those that are not options. On wrong usage, says so and
- * returns NULL. --help prints and exits. The matcher's name is left for the caller to check. */
+ * returns NULL. --help prints and exits. */
 GStrv cli_parse (gchar **words, const CliSyntax *syntax);
+
+/* Says what is wrong with a value of --min-face-size, or returns NULL. */
+const gchar *cli_find_size_fault (gint min_face_size);
+
+/* Whether both paths lead to one file. Either may be NULL. */
+gboolean cli_is_same_file (const gchar *a, const gchar *b);
 
 /* Prints a line on standard error. Control characters in it are shown, not obeyed. */
 void cli_message (const gchar *format, ...) G_GNUC_PRINTF (1, 2);

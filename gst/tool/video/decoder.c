@@ -3,20 +3,11 @@
 #include <gio/gio.h>
 #include <gst/pbutils/pbutils.h>
 
+#include "video/chain.h"
+#include "video/demuxers.h"
+
 #define TICK (100 * GST_MSECOND)
-#define MAX_REPEATED_READS 100
 #define MAX_STALL_S 20
-
-typedef struct {
-  guint64 offset;
-  guint n_repeats;
-} Reads;
-
-typedef struct {
-  GstBus *bus;            /* The one that the element's bin gave it. */
-  GstElement *pipeline;   /* Without a reference, since it holds the element. */
-  GThread *adding_thread; /* Only compared. */
-} Relay;
 
 struct _VideoDecoder {
   gchar *uri;
@@ -32,62 +23,6 @@ struct _VideoDecoder {
   gint has_moved;       /* Atomic: something was read or decoded since the last tick. */
   guint n_stalled_ticks;
 };
-
-/* Where Debian keeps the elements that a plain GStreamer may lack. */
-static const gchar *
-package_of (const gchar *factory)
-{
-  if (g_str_equal (factory, "x264enc"))
-    return "gstreamer1.0-plugins-ugly";
-  if (g_str_has_prefix (factory, "avenc_"))
-    return "gstreamer1.0-libav";
-  if (g_str_has_suffix (factory, "mux") || g_str_equal (factory, "vp8enc") ||
-      g_str_equal (factory, "videoflip"))
-    return "gstreamer1.0-plugins-good";
-  return "gstreamer1.0-plugins-base";
-}
-
-static GstElement *
-make_element (const gchar *description, GError **error)
-{
-  g_auto (GStrv) words = g_strsplit (description, " ", -1);
-  GstElement *element = gst_element_factory_make (words[0], NULL);
-
-  if (!element) {
-    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
-        "GStreamer's element %s is not installed; on Debian it is in the package %s", words[0],
-        package_of (words[0]));
-    return NULL;
-  }
-  for (gchar **word = words + 1; *word; word++) {
-    g_auto (GStrv) property = g_strsplit (*word, "=", 2);
-
-    gst_util_set_object_arg (G_OBJECT (element), property[0], property[1]);
-  }
-  return element;
-}
-
-GPtrArray *
-video_add_chain (
-    GstElement *pipeline, GstElement *upstream, const gchar *const *descriptions, GError **error)
-{
-  g_autoptr (GPtrArray) chain = g_ptr_array_new ();
-
-  for (; *descriptions; descriptions++) {
-    GstElement *element = make_element (*descriptions, error);
-
-    if (!element)
-      return NULL;
-    gst_bin_add (GST_BIN (pipeline), element);
-    if (upstream && !gst_element_link (upstream, element)) {
-      g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, "%s cannot feed %s",
-          GST_ELEMENT_NAME (upstream), GST_ELEMENT_NAME (element));
-      return NULL;
-    }
-    g_ptr_array_add (chain, upstream = element);
-  }
-  return g_steal_pointer (&chain);
-}
 
 static gboolean
 locate_file (VideoDecoder *self, const gchar *path, GError **error)
@@ -139,7 +74,7 @@ video_decoder_new (const gchar *location, const gchar *subject, GError **error)
   g_autofree gchar *path = g_filename_from_uri (self->uri, NULL, NULL);
   self->is_file = path && g_file_test (path, G_FILE_TEST_IS_REGULAR);
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  self->source = make_element ("uridecodebin", error);
+  self->source = video_make_element ("uridecodebin", error);
   if (!self->source)
     return NULL;
   g_object_set (self->source, "uri", self->uri, NULL);
@@ -180,61 +115,6 @@ static gboolean
 should_decode (GstElement *source, GstPad *pad, GstCaps *caps, VideoDecoder *self)
 {
   return self->hooks->take_sound || !is_kind (caps, "audio/");
-}
-
-/* gst-libav 1.22 reports the end of a file to FFmpeg 5 as a read of no bytes, and on many GIFs
- * FFmpeg then asks again for ever. A read that fails lets it finish. */
-static GstPadProbeReturn
-fail_endless_reads (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  Reads *reads = data;
-
-  reads->n_repeats = info->offset == reads->offset ? reads->n_repeats + 1 : 0;
-  reads->offset = info->offset;
-  return reads->n_repeats > MAX_REPEATED_READS ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_PASS;
-}
-
-/* decodebin discards an element's errors until it has finished plugging it, so as to try another.
- * But by then a demuxer's own thread is running, and may already have given up on the file. Its
- * error therefore goes straight to the pipeline. */
-static GstBusSyncReply
-relay_message (GstBus *bus, GstMessage *message, gpointer data)
-{
-  const Relay *relay = data;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && g_thread_self () != relay->adding_thread)
-    gst_element_post_message (relay->pipeline, message);
-  else
-    gst_bus_post (relay->bus, message);
-  return GST_BUS_DROP;
-}
-
-static void
-free_relay (gpointer relay)
-{
-  gst_object_unref (((Relay *) relay)->bus);
-  g_free (relay);
-}
-
-static void
-on_element_added (GstBin *source, GstBin *parent, GstElement *element, VideoDecoder *self)
-{
-  const gchar *kind = gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
-
-  if (kind && strstr (kind, "Demux")) {
-    g_autoptr (GstBus) bus = gst_bus_new ();
-    Relay *relay = g_new (Relay, 1);
-
-    *relay = (Relay){ gst_element_get_bus (element), self->pipeline, g_thread_self () };
-    gst_bus_set_sync_handler (bus, relay_message, relay, free_relay);
-    gst_element_set_bus (element, bus);
-  }
-  if (g_str_has_prefix (GST_ELEMENT_NAME (element), "avdemux_")) {
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, fail_endless_reads,
-        g_new0 (Reads, 1), g_free);
-  }
 }
 
 static GstPadProbeReturn
@@ -395,7 +275,7 @@ video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hook
   self->hooks = hooks;
   gst_element_foreach_sink_pad (video, watch_pad, self);
   g_signal_connect (self->source, "autoplug-continue", G_CALLBACK (should_decode), self);
-  g_signal_connect (self->source, "deep-element-added", G_CALLBACK (on_element_added), self);
+  video_mend_demuxers (self->source, self->pipeline);
   g_signal_connect (self->source, "source-setup", G_CALLBACK (on_source_setup), self);
   g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
   g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);

@@ -32,11 +32,4 @@ const gchar *video_decoder_get_uri (VideoDecoder *self);
 gboolean video_decoder_run (
     VideoDecoder *self, GstElement *video, const VideoHooks *hooks, GError **error);
 
-/* Adds to @pipeline an element for each of @descriptions, which end with NULL, and links them in
- * order, after @upstream unless that is NULL. A description is a factory's name and perhaps
- * properties, "queue max-size-time=0", and never holds a user's text. Returns the elements without
- * references of their own, or NULL if one is not installed. */
-GPtrArray *video_add_chain (
-    GstElement *pipeline, GstElement *upstream, const gchar *const *descriptions, GError **error);
-
 G_END_DECLS

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 
 #include "faceident.h"
-#include "video/decoder.h"
+#include "video/chain.h"
 
 /* Both aim at a steady quality, whatever the size of the picture. */
 #define H264 "x264enc speed-preset=veryfast pass=qual quantizer=21 bitrate=100000"

@@ -1,2 +1,2 @@
-tool_sources += files('decoder.c', 'encoder.c', 'reader.c')
+tool_sources += files('chain.c', 'decoder.c', 'demuxers.c', 'encoder.c', 'reader.c')
 tool_deps += [elements_dep, gst_pbutils_dep]

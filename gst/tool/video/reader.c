@@ -2,6 +2,7 @@
 
 #include "faceident/elements.h"
 #include "faceident/filter.h"
+#include "video/chain.h"
 #include "video/decoder.h"
 
 /* The elements' base class already turns buffers into images. */

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
+#include "image/view.h"
 #include "scene.h"
 
 #define N_MODES 3
@@ -204,6 +205,57 @@ GST_START_TEST (test_face_blurred_on_arrival_is_named_once_sharp)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_far_faces_get_no_name)
+{
+  camera->params.min_face_size = FI_SMALLEST_FACE_SIZE;
+  set_mode (__i__);
+  for (gint size = 8; size <= 24; size += 4) {
+    const FiFace *face = scene_hold (ADA, (FiPose){ .x = 200, .y = 120, .size = size }, 3);
+
+    fail_unless (face ? face->status == FI_STATUS_UNCERTAIN : size < 24, "at %d pixels", size);
+    fi_camera_stop (camera);
+  }
+  assert_equals_int (fi_camera_count_named (camera), 0);
+}
+GST_END_TEST;
+
+/* Ever darker and noisier, in grey, against a gallery with a photo in colour. */
+GST_START_TEST (test_dark_grey_video_gives_the_right_name_or_none)
+{
+  static const gfloat gains[] = { 1, 0.3f, 0.1f, 0.04f };
+  g_autoptr (FiPhoto) photo = fi_test_photo (FI_TEST_HOPPER);
+  const FiImage *colour = fi_photo_get_image (photo);
+  g_autoptr (FiPicture) grace =
+      fi_view_extract (colour, fi_rect_around ((FiPoint){ 262, 220 }, 400, 400), 0.5f, NULL);
+  g_autoptr (GRand) rand = fi_test_rand ();
+
+  fi_test_save_person (camera->people, "grace", colour);
+  fi_camera_use_gallery (camera, camera->people);
+  for (guint i = 0; i < G_N_ELEMENTS (gains) * FI_STAGE_ACTORS; i++) {
+    guint actor = i % FI_STAGE_ACTORS;
+    const gchar *own = actor < STRANGER ? (actor == ADA ? "ada" : "bo")
+        : actor == STRANGER             ? "grace"
+                                        : "";
+    gfloat gain = gains[i / FI_STAGE_ACTORS];
+    FiImage image = scene_set (NOBODY, middle);
+
+    fi_stage_place (stage, actor == STRANGER ? grace : fi_stage_actor (actor), middle);
+    fi_stage_degrade (stage, gain, 2, rand);
+
+    FiImage grey = { .format = FI_FORMAT_GRAY8 };
+    g_autofree guint8 *pixels =
+        fi_view_extract_grey (&image, fi_view_bounds (&image), 1, &grey.width, &grey.height, NULL);
+    grey.planes[0] = pixels;
+    grey.strides_bytes[0] = grey.width;
+
+    const gchar *name = name_of (fi_stage_find (fi_camera_show (camera, grey), middle));
+    fail_unless (g_str_equal (name, own) || (!*name && gain < 0.3f), "%u is \"%s\" at a gain of %g",
+        actor, name, gain);
+    fi_camera_stop (camera);
+  }
+}
+GST_END_TEST;
+
 static const FiFace *
 hold_until_named (gint actor, const gchar *name)
 {
@@ -308,6 +360,8 @@ tracks_suite (void)
   tcase_add_test (tcase, test_name_goes_after_a_dissolve);
   tcase_add_loop_test (tcase, test_ids_do_not_swap_when_people_cross, 0, 2 * N_MODES);
   tcase_add_test (tcase, test_face_blurred_on_arrival_is_named_once_sharp);
+  tcase_add_loop_test (tcase, test_far_faces_get_no_name, 0, 2);
+  tcase_add_test (tcase, test_dark_grey_video_gives_the_right_name_or_none);
   tcase_add_test (tcase, test_gallery_changes_reach_a_running_track);
   tcase_add_test (tcase, test_name_goes_at_once_with_its_gallery);
   tcase_add_loop_test (tcase, test_late_frames_keep_boxes_and_still_get_analysed, 0, N_MODES);

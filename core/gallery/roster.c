@@ -6,9 +6,8 @@
 
 #define POLL_US (G_USEC_PER_SEC / 4)
 #define SLOWEST_POLL_US G_USEC_PER_SEC
-#define POLL_DUTY \
-  100 /* A large folder is polled less often, to spend about 1% of a core on it. \
-       */
+/* A large folder is polled less often, to spend about 1% of a core on it. */
+#define POLL_DUTY 100
 #define MAX_WARNINGS 10000
 
 typedef struct {

@@ -62,7 +62,6 @@ describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait
 {
   const Union *self = (const Union *) matcher;
   FiUnionFace *face = out;
-  gfloat usual[N];
   guint8 grey[FI_GABOR_SIDE * FI_GABOR_SIDE];
   g_autofree gfloat *magnitudes = g_new (gfloat, FI_GABOR_VALUES);
 
@@ -71,17 +70,17 @@ describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait
   for (guint n = 0; n < N; n++)
     cut_part (magnitudes, n, face);
 
-  fi_union_compare (face, &self->mean, 1, &usual);
+  g_autofree FiSimilarities *usual = fi_union_compare (face, &self->mean, 1);
   for (guint n = 0; n < N; n++)
-    face->oddness[n] = expf (ODDNESS_RATE * MAX (USUAL_SIMILARITY - usual[n], 0));
+    face->oddness[n] = expf (ODDNESS_RATE * MAX (USUAL_SIMILARITY - usual->parts[n], 0));
   return TRUE;
 }
 
 /* The terms of equation 7. */
-FI_CLONED void
-fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces,
-    gfloat (*similarities)[FI_UNION_PARTS])
+FI_CLONED FiSimilarities *
+fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces)
 {
+  FiSimilarities *similarities = g_new (FiSimilarities, n_faces);
   /* Processors multiply and add 16-bit values in one step. */
   gint16 x[N][FI_UNION_PART_VALUES];
 
@@ -98,9 +97,10 @@ fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_fa
         dot += x[n][i] * (gint16) y[i];
 
       gfloat cosine = dot * probe->to_unit[n] * faces[face].to_unit[n];
-      similarities[face][n] = cosine > 0 ? MIN (cosine, 1) : 0;
+      similarities[face].parts[n] = cosine > 0 ? MIN (cosine, 1) : 0;
     }
   }
+  return similarities;
 }
 
 /* Figure 1: a choice of Q among the first n factors either leaves out the nth, or adds it to a
@@ -133,8 +133,8 @@ fi_union_best_half (const gfloat *values)
 
 /* Equations 8 to 11. */
 static void
-rank_people (
-    const Union *self, gfloat (*similarities)[N], const FiTemplates *templates, gfloat *ranks)
+rank_people (const Union *self, const FiSimilarities *similarities, const FiTemplates *templates,
+    gfloat *ranks)
 {
   g_autofree gdouble *unions = g_new (gdouble, (gsize) templates->n_templates * N);
   gdouble totals[N] = { 0 };
@@ -143,7 +143,7 @@ rank_people (
     gdouble factors[N], *g = unions + y * N;
 
     for (gint n = 0; n < N; n++)
-      factors[n] = expf (self->log_base * similarities[y][n]);
+      factors[n] = expf (self->log_base * similarities[y].parts[n]);
     fi_union_sum_subsets (factors, g);
     for (gint q = 0; q < N; q++)
       totals[q] += g[q];
@@ -181,12 +181,10 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
     gfloat *ranks)
 {
   const FiUnionFace *faces = (const FiUnionFace *) templates->data;
-  g_autofree gpointer memory = g_malloc_n (templates->n_templates, sizeof (gfloat[N]));
-  gfloat (*similarities)[N] = memory;
+  g_autofree FiSimilarities *similarities = fi_union_compare (probe, faces, templates->n_templates);
 
-  fi_union_compare (probe, faces, templates->n_templates, similarities);
   for (guint y = 0; y < templates->n_templates; y++)
-    evidence[y] = weigh (probe, &faces[y], similarities[y]);
+    evidence[y] = weigh (probe, &faces[y], similarities[y].parts);
   rank_people ((const Union *) matcher, similarities, templates, ranks);
 }
 
@@ -197,16 +195,15 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
     gconstpointer template, FiExplanation *explanation)
 {
   FiAffine to_picture = fi_crop_to_picture (portrait, &FI_UNION_FRAMING);
-  gfloat similarities[N];
+  g_autofree FiSimilarities *similarities = fi_union_compare (probe, template, 1);
 
-  fi_union_compare (probe, template, 1, &similarities);
   explanation->per_side = FI_UNION_PER_SIDE;
   explanation->to_picture =
       fi_affine_chain (&(FiAffine){ .xx = FI_GABOR_SIDE, .yy = FI_GABOR_SIDE }, &to_picture);
 
-  gfloat best = fi_union_best_half (similarities);
+  gfloat best = fi_union_best_half (similarities->parts);
   for (gint n = 0; n < N; n++) {
-    gfloat factor = expf (((const Union *) matcher)->log_base * (similarities[n] - best));
+    gfloat factor = expf (((const Union *) matcher)->log_base * (similarities->parts[n] - best));
 
     explanation->counted[n] = factor / (factor + 1 / 3.0f);
   }

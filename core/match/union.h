@@ -29,9 +29,14 @@ extern const FiMatcherClass fi_union_class;
 /* The matcher with another M, above 1 and up to FI_UNION_MAX_BASE. */
 FiMatcher *fi_union_new (gdouble base);
 
-/* Sets the cosine of each part of @probe with the same part of each of @faces. */
-void fi_union_compare (const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces,
-    gfloat (*similarities)[FI_UNION_PARTS]);
+/* The cosine of each part of one face with the same part of another. */
+typedef struct {
+  gfloat parts[FI_UNION_PARTS];
+} FiSimilarities;
+
+/* Returns those of @probe with each of @faces, for g_free(). */
+FiSimilarities *fi_union_compare (
+    const FiUnionFace *probe, const FiUnionFace *faces, guint n_faces);
 
 /* Sets @sums[Q - 1] to the sum, over every choice of Q of the @factors, of their product. */
 void fi_union_sum_subsets (const gdouble *factors, gdouble *sums);

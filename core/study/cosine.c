@@ -43,14 +43,12 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
     gfloat *ranks)
 {
   const FiUnionFace *faces = (const FiUnionFace *) templates->data;
-  g_autofree gpointer memory = g_malloc_n (templates->n_templates, sizeof (gfloat[N]));
-  gfloat (*similarities)[N] = memory;
+  g_autofree FiSimilarities *similarities = fi_union_compare (probe, faces, templates->n_templates);
 
-  fi_union_compare (probe, faces, templates->n_templates, similarities);
   for (guint y = 0; y < templates->n_templates; y++)
     evidence[y] = ((const Cosine *) matcher)->kind == FI_COSINE_FULL
-        ? weigh_by_energy (probe, &faces[y], similarities[y])
-        : weigh_equally (probe, similarities[y]);
+        ? weigh_by_energy (probe, &faces[y], similarities[y].parts)
+        : weigh_equally (probe, similarities[y].parts);
 }
 
 void

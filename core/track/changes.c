@@ -16,8 +16,9 @@ static const FiBox sizes[] = { { .w = 24, .h = 24 }, { .w = 32, .h = 32 }, { .w 
 /* Keeps a window from being rounded up to the detector's next size. */
 #define SLACK_CELLS 0.5f
 
-FiRect
-fi_rect_confine (FiRect rect, FiRect area)
+/* @rect moved, and if need be cut, to lie in @area. */
+static FiRect
+confine (FiRect rect, FiRect area)
 {
   rect.x = MAX (MIN (rect.x, area.x + area.w - rect.w), area.x);
   rect.y = MAX (MIN (rect.y, area.y + area.h - rect.h), area.y);
@@ -180,7 +181,7 @@ fi_changes_find (FiChanges *self, const FiImage *image, FiRect area, gfloat min_
     FiRect *window = &g_array_index (windows, FiRect, i);
     FiPoint centre = fi_affine_apply (&self->to_view, fi_rect_centre (*window));
 
-    *window = fi_rect_confine (fi_rect_around (centre, window->w * cell, window->h * cell), area);
+    *window = confine (fi_rect_around (centre, window->w * cell, window->h * cell), area);
   }
   return windows;
 }

@@ -27,7 +27,4 @@ GArray *fi_changes_find (FiChanges *self, const FiImage *image, FiRect area, gfl
 /* How many square pixels of @rect that call found changed. */
 gfloat fi_changes_measure (const FiChanges *self, FiRect rect);
 
-/* @rect moved, and if need be cut, to lie in @area. */
-FiRect fi_rect_confine (FiRect rect, FiRect area);
-
 G_END_DECLS

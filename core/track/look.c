@@ -193,6 +193,16 @@ fi_closeup_forget_look (FiCloseup *self)
   g_clear_pointer (&self->look, fi_look_unref);
 }
 
+FiCloseup *
+fi_closeup_take (FiLookout *lookout, const FiImage *image, const FiDetection *face)
+{
+  FiCloseup *self = fi_closeup_new (lookout, image, face);
+
+  if (self && self->quality.flaw == FI_FLAW_NONE)
+    fi_closeup_look (self, lookout);
+  return self;
+}
+
 /* Always the default one: the others cannot follow a face through hands and turns. */
 static FiMatcher *
 get_matcher (FiLookout *lookout)

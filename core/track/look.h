@@ -65,6 +65,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCloseup, fi_closeup_unref)
 FiLook *fi_closeup_look (FiCloseup *self, FiLookout *lookout);
 void fi_closeup_forget_look (FiCloseup *self);
 
+/* Makes a closeup and, unless it is flawed, looks at it: the costly steps that threads can share.
+ */
+FiCloseup *fi_closeup_take (FiLookout *lookout, const FiImage *image, const FiDetection *face);
+
 /* -log10 of the share of strangers who are as like @earlier as @self is. */
 gdouble fi_closeup_compare (FiCloseup *self, FiCloseup *earlier, FiLookout *lookout);
 

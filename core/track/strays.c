@@ -174,9 +174,7 @@ take_closeup (guint index, FiLookout *lookout, gpointer data)
   const Sitting *sitting = data;
   Stray *stray = &sitting->strays[index];
 
-  stray->closeup = fi_closeup_new (lookout, sitting->image, &stray->find->face);
-  if (stray->closeup && stray->closeup->quality.flaw == FI_FLAW_NONE)
-    fi_closeup_look (stray->closeup, lookout);
+  stray->closeup = fi_closeup_take (lookout, sitting->image, &stray->find->face);
 }
 
 void

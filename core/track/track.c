@@ -149,9 +149,7 @@ fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout
 {
   FiDetection face = { self->expected, self->fix.roll, self->fix.confidence };
 
-  self->closeup = fi_closeup_new (lookout, moment->image, &face);
-  if (self->closeup && self->closeup->quality.flaw == FI_FLAW_NONE)
-    fi_closeup_look (self->closeup, lookout);
+  self->closeup = fi_closeup_take (lookout, moment->image, &face);
 }
 
 gboolean

@@ -6,6 +6,8 @@
 /* The four channels of a pixel, in one register. */
 typedef gfloat Colour __attribute__ ((vector_size (16)));
 typedef gint32 WideChannels __attribute__ ((vector_size (16)));
+typedef guint16 Shorts __attribute__ ((vector_size (16)));
+typedef guint8 Bytes __attribute__ ((vector_size (16)));
 
 enum {
   BLUE,
@@ -47,11 +49,19 @@ fi_picture_as_image (const FiPicture *self)
   };
 }
 
+/* Interleaving with zeros takes two instructions; left to itself, the compiler moves each byte. */
 static inline Colour
 load (const guint8 *pixel)
 {
-  WideChannels wide = { pixel[BLUE], pixel[GREEN], pixel[RED], pixel[3] };
+  G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+  gint32 word;
 
+  memcpy (&word, pixel, sizeof word);
+
+  Shorts shorts = (Shorts) __builtin_shufflevector ((Bytes) (WideChannels){ word }, (Bytes){ 0 }, 0,
+      16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  WideChannels wide =
+      (WideChannels) __builtin_shufflevector (shorts, (Shorts){ 0 }, 0, 8, 1, 9, 2, 10, 3, 11);
   return __builtin_convertvector(wide, Colour);
 }
 

@@ -27,8 +27,13 @@ typedef struct {
 GArray *fi_detect_faces (
     FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
 
-/* The two halves of that, for a caller who knows which places are worth a second run. The first
- * returns an array of FiDetection for all that is faintly like a face, whatever min_confidence. */
+/* What a search of @region for faces from @min_face_size costs: the pixels that the network is
+ * given at the finest scale, where tiles overlap and are rounded up. */
+gfloat fi_detect_cost (FiRect region, gfloat min_face_size);
+
+/* The two halves of fi_detect_faces(), for a caller who knows which places are worth a second run.
+ * The first returns an array of FiDetection for all that is faintly like a face, whatever
+ * min_confidence. */
 GArray *fi_detect_hints (
     FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
 

@@ -69,19 +69,42 @@ tile_length (gfloat length, gint n, gfloat overlap)
   return (length + (n - 1) * overlap) / n;
 }
 
+typedef struct {
+  gint columns, rows;
+  gfloat w, h, overlap; /* Of each tile, in the view. */
+  gint64 input_pixels;  /* Of each. */
+} Tiling;
+
+static Tiling
+choose_tiling (FiRect region, gfloat scale)
+{
+  Tiling self = { 1, 1, region.w, region.h, TILE_OVERLAP / scale, 0 };
+
+  for (;;) {
+    self.input_pixels = round_up (self.w * scale) * (gint64) round_up (self.h * scale);
+    if (self.input_pixels <= MAX_TILE_AREA)
+      return self;
+    if (self.w > self.h)
+      self.w = tile_length (region.w, ++self.columns, self.overlap);
+    else
+      self.h = tile_length (region.h, ++self.rows, self.overlap);
+  }
+}
+
+gfloat
+fi_detect_cost (FiRect region, gfloat min_face_size)
+{
+  Tiling tiling = choose_tiling (region, SMALLEST_FACE / min_face_size);
+
+  return tiling.input_pixels * tiling.columns * tiling.rows;
+}
+
 static void
 plan_level (Pass *pass, FiRect region, GArray *passes)
 {
-  gfloat overlap = TILE_OVERLAP / pass->ward.scale, w = region.w, h = region.h;
-  gint columns = 1, rows = 1;
-
-  while (
-      round_up (w * pass->ward.scale) * (gint64) round_up (h * pass->ward.scale) > MAX_TILE_AREA) {
-    if (w > h)
-      w = tile_length (region.w, ++columns, overlap);
-    else
-      h = tile_length (region.h, ++rows, overlap);
-  }
+  Tiling tiling = choose_tiling (region, pass->ward.scale);
+  gfloat overlap = tiling.overlap, w = tiling.w, h = tiling.h;
+  gint columns = tiling.columns, rows = tiling.rows;
 
   for (gint i = 0; i < columns * rows; i++) {
     gint column = i % columns, row = i / columns;

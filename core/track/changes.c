@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "face/detector.h"
+
 #define CELLS_PER_FACE 4 /* Across the smallest. A cell's mean has little noise left in it. */
 #define MARGIN_CELLS 3
 #define LEAST_DIFFERENCE 3
@@ -15,6 +17,8 @@ static const FiBox sizes[] = { { .w = 24, .h = 24 }, { .w = 32, .h = 32 }, { .w 
 #define LARGEST (sizes[G_N_ELEMENTS (sizes) - 1])
 /* Keeps a window from being rounded up to the detector's next size. */
 #define SLACK_CELLS 0.5f
+/* Of the cost of the whole area. What a window's edge cuts gives false hints, which cost too. */
+#define WORTHWHILE_COST 0.75f
 
 /* @rect moved, and if need be cut, to lie in @area. */
 static FiRect
@@ -135,12 +139,11 @@ cover_strip (const FiChanges *self, FiBox strip, GArray *windows)
   }
 }
 
-/* Returns the windows' area; both are in cells. */
-static gfloat
+/* Adds windows, in cells. */
+static void
 cover_changes (const FiChanges *self, GArray *windows)
 {
   FiBox strip = { 0, 0, 1, self->height };
-  gfloat total = 0;
 
   for (; strip.x < self->width; strip.x += strip.w) {
     strip.w = 1;
@@ -149,9 +152,6 @@ cover_changes (const FiChanges *self, GArray *windows)
       cover_strip (self, strip, windows);
     }
   }
-  for (guint i = 0; i < windows->len; i++)
-    total += g_array_index (windows, FiRect, i).w * g_array_index (windows, FiRect, i).h;
-  return total;
 }
 
 GArray *
@@ -174,15 +174,18 @@ fi_changes_find (FiChanges *self, const FiImage *image, FiRect area, gfloat min_
   }
 
   mark_changes (self, grey);
-  if (cover_changes (self, windows) > 0.9f * n_cells)
-    return g_array_append_val (g_array_set_size (windows, 0), area);
+  cover_changes (self, windows);
 
+  gfloat cost = 0;
   for (guint i = 0; i < windows->len; i++) {
     FiRect *window = &g_array_index (windows, FiRect, i);
     FiPoint centre = fi_affine_apply (&self->to_view, fi_rect_centre (*window));
 
     *window = confine (fi_rect_around (centre, window->w * cell, window->h * cell), area);
+    cost += fi_detect_cost (*window, min_face_size);
   }
+  if (cost > WORTHWHILE_COST * fi_detect_cost (area, min_face_size))
+    g_array_append_val (g_array_set_size (windows, 0), area);
   return windows;
 }
 

@@ -5,6 +5,7 @@
 #define FAINT_CONFIDENCE 0.25f
 #define SMALL_FACES 1.3f
 #define FRESH_SHARE 0.4f
+#define SAME_HINT_OVERLAP 0.5f
 
 /* A face waits this long at most to be found, at any frame rate. */
 #define ROUND_SPACING FI_MILLISECONDS (210)
@@ -118,6 +119,21 @@ is_promising (const FiPatrol *self, const FiDetection *hint, gfloat min_face_siz
       (hint->confidence < FI_DETECTOR_CONFIDENCE ? FRESH_SHARE * rect.w * rect.h : 1);
 }
 
+/* Windows overlap, and so may each give the same hint. */
+static void
+add_hint (GArray *hints, const FiDetection *hint)
+{
+  for (guint i = 0; i < hints->len; i++) {
+    FiDetection *other = &g_array_index (hints, FiDetection, i);
+
+    if (fi_rect_overlap (other->rect, hint->rect) > SAME_HINT_OVERLAP) {
+      *other = hint->confidence > other->confidence ? *hint : *other;
+      return;
+    }
+  }
+  g_array_append_vals (hints, hint, 1);
+}
+
 static void
 add_fresh_hints (const FiPatrol *self, const FiMoment *moment, FiSearch search, GArray *fresh)
 {
@@ -129,7 +145,7 @@ add_fresh_hints (const FiPatrol *self, const FiMoment *moment, FiSearch search, 
     const FiDetection *hint = &g_array_index (hints, FiDetection, i);
 
     if (is_promising (self, hint, moment->watch->min_face_size))
-      g_array_append_vals (fresh, hint, 1);
+      add_hint (fresh, hint);
   }
 }
 

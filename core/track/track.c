@@ -126,7 +126,14 @@ fi_track_is_present (const FiTrack *self, const FiMoment *moment)
 }
 
 gboolean
-fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
+fi_track_is_restless (const FiTrack *self)
+{
+  return self->trail > FI_TRAIL_BROKEN && self->altered && self->who.status == FI_STATUS_KNOWN &&
+      self->who.doubted_ns == 0;
+}
+
+gboolean
+fi_track_needs_look (const FiTrack *self, const FiMoment *moment, guint n_restless)
 {
   const FiIdentification *who = &self->who;
   /* A face can sharpen without its patch altering, and a flawed one costs little to look at. */
@@ -135,6 +142,8 @@ fi_track_needs_look (const FiTrack *self, const FiMoment *moment)
   gint64 spacing_ns =
       self->altered || clearing || who->doubted_ns != 0 ? CLOSE_LOOK_SPACING : USUAL_LOOK_SPACING;
 
+  if (fi_track_is_restless (self))
+    spacing_ns = MIN (spacing_ns * n_restless, USUAL_LOOK_SPACING);
   /* A newcomer is looked at often, and then less and less. */
   if (who->status != FI_STATUS_KNOWN)
     spacing_ns = who->evidence.weight > 0

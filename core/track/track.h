@@ -60,7 +60,11 @@ gboolean fi_track_carry (FiTrack *self, const FiMoment *moment);
 /* Whether one of those put it in this frame. */
 gboolean fi_track_is_present (const FiTrack *self, const FiMoment *moment);
 
-gboolean fi_track_needs_look (const FiTrack *self, const FiMoment *moment);
+/* Whether its name is not in doubt, but its picture has altered since the last look. */
+gboolean fi_track_is_restless (const FiTrack *self);
+
+/* @n_restless tracks of this frame share the extra looks that one would get alone. */
+gboolean fi_track_needs_look (const FiTrack *self, const FiMoment *moment, guint n_restless);
 
 /* Cuts out and matches the face where it is expected. Several tracks may do this at once. */
 void fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout);

@@ -233,7 +233,7 @@ survey_frame (FiTracker *self, const FiMoment *moment)
 {
   g_autoptr (GPtrArray) due = g_ptr_array_new ();
   Survey survey = { &self->patrol, moment, due, NULL };
-  guint n_unbroken = 0;
+  guint n_unbroken = 0, n_restless = 0;
 
   for (guint i = 0; i < self->tracks->len; i++)
     fi_track_follow (self->tracks->pdata[i], moment);
@@ -242,8 +242,13 @@ survey_frame (FiTracker *self, const FiMoment *moment)
 
     if (track->trail == FI_TRAIL_MOVING && is_crowded (self, track))
       track->trail = FI_TRAIL_BROKEN;
+    n_restless += fi_track_is_restless (track);
+  }
+  for (guint i = 0; i < self->tracks->len; i++) {
+    FiTrack *track = self->tracks->pdata[i];
+
     if (track->trail > FI_TRAIL_BROKEN && n_unbroken++ < FI_MAX_MATCHED_FACES && !moment->hurried &&
-        fi_track_needs_look (track, moment))
+        fi_track_needs_look (track, moment, n_restless))
       g_ptr_array_add (due, track);
   }
   fi_lookout_share (&self->watch->lookout, 1 + due->len, survey_part, &survey);

@@ -157,6 +157,30 @@ GST_START_TEST (test_name_goes_after_a_dissolve)
 }
 GST_END_TEST;
 
+/* Named faces that alter at the same time are each looked at less often. */
+GST_START_TEST (test_names_go_after_a_dissolve_of_a_crowd)
+{
+  g_free (stage);
+  stage = fi_picture_new (750, 320);
+  for (gint frame = -2; frame < 30 + 3 * 30; frame++) {
+    fi_stage_clear (stage);
+    for (gint i = 0; i < FI_STAGE_ACTORS - STRANGER; i++) {
+      gint column = i % 5, row = i / 5;
+      FiPose pose = { .x = 75 + 150 * column, .y = 80 + 160 * row, .size = 80 };
+
+      fi_stage_place (stage, fi_stage_actor (ADA), pose);
+      pose.transparency = CLAMP (1 - frame / 30.0f, 0, 1);
+      fi_stage_place (stage, fi_stage_actor (STRANGER + i), pose);
+    }
+    fi_camera_show (camera, fi_picture_as_image (stage));
+  }
+  assert_equals_int (fi_camera_count_named (camera), FI_STAGE_ACTORS - STRANGER);
+  assert_equals_int (camera->result->n_faces, FI_STAGE_ACTORS - STRANGER);
+  for (guint i = 0; i < camera->result->n_faces; i++)
+    assert_equals_string (name_of (&camera->result->faces[i]), "");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_ids_do_not_swap_when_people_cross)
 {
   set_mode (__i__ % N_MODES);
@@ -358,6 +382,7 @@ tracks_suite (void)
   tcase_add_loop_test (tcase, test_name_never_crosses_a_cut_or_a_gap, 0, N_MODES);
   tcase_add_test (tcase, test_each_person_at_a_cut_is_a_new_visit);
   tcase_add_test (tcase, test_name_goes_after_a_dissolve);
+  tcase_add_test (tcase, test_names_go_after_a_dissolve_of_a_crowd);
   tcase_add_loop_test (tcase, test_ids_do_not_swap_when_people_cross, 0, 2 * N_MODES);
   tcase_add_test (tcase, test_face_blurred_on_arrival_is_named_once_sharp);
   tcase_add_loop_test (tcase, test_far_faces_get_no_name, 0, 2);

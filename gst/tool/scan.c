@@ -105,10 +105,12 @@ static void
 show_progress (Scan *scan)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (scan->analyzer, "src");
+  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
   gint64 position, duration;
 
-  /* The log's lines would run into the bar. */
-  if (!(scan->options->json && isatty (STDOUT_FILENO)) &&
+  /* A decoder that is asked before its segment complains. The log's lines would run into the bar.
+   */
+  if (segment && !(scan->options->json && isatty (STDOUT_FILENO)) &&
       gst_pad_query_position (pad, GST_FORMAT_TIME, &position) &&
       gst_pad_query_duration (pad, GST_FORMAT_TIME, &duration) && duration > 0)
     cli_progress_show (

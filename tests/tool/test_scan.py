@@ -79,6 +79,11 @@ class Scan(videos.TestCase):
                 self.assertEqual({event["face"]["name"] for event in self.events("copy.mp4")}
                                  - {None}, names)
 
+    def test_photo_is_a_video_of_one_frame(self):
+        done = self.faceident("scan", "people", support.HOPPER)
+        self.assertIn(NAME, done.stdout)
+        self.assertNotIn("CRITICAL", done.stderr)
+
     def test_odd_size_is_encoded(self):
         self.make_clip("clip.mkv", "jpegenc", "matroskamux",
                        before="videoscale ! video/x-raw,width=161,height=193")

@@ -101,6 +101,9 @@ find_fault (const Options *o)
     return "--draws must be from 1 to " G_STRINGIFY (MAX_DRAWS);
   if (!o->fill != !o->fill_to)
     return "--fill and --fill-to go together";
+  if (o->report &&
+      cli_would_replace_other_kind (o->report, (const gchar *[]){ ".html", ".htm", NULL }))
+    return "--report would overwrite a file that is no .html";
   return cli_find_size_fault (o->min_face_size);
 }
 

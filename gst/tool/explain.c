@@ -219,14 +219,29 @@ explain (const Work *work, GError **error)
   return TRUE;
 }
 
+/* Whether @path is the gallery's file, or one of the photos in its folder. */
+static gboolean
+is_in_gallery (const gchar *path, const gchar *gallery)
+{
+  g_autoptr (GPtrArray) entries =
+      fi_find_photos ((const gchar *[]){ gallery, NULL }, FI_FIND_UNNAMED);
+
+  for (guint i = 0; i < entries->len; i++) {
+    if (cli_is_same_file (path, ((const FiEntry *) entries->pdata[i])->file))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static const gchar *
 find_fault (const Work *work, GStrv arguments)
 {
   if (!work->output)
     return "--output PNG is needed";
-  if (cli_is_same_file (work->output, arguments[0]) ||
-      cli_is_same_file (work->output, arguments[1]))
+  if (is_in_gallery (work->output, arguments[0]) || cli_is_same_file (work->output, arguments[1]))
     return "--output would overwrite the gallery or the photo";
+  if (cli_would_replace_other_kind (work->output, (const gchar *[]){ ".png", NULL }))
+    return "--output would overwrite a file that is no .png";
   if (work->top < 1 || work->top > MAX_TOP)
     return "--top must be from 1 to " G_STRINGIFY (MAX_TOP);
   if (work->face_number < 0)

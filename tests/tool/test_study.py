@@ -111,6 +111,7 @@ class Evaluate(galleries.TestCase):
             ("--strangers=empty", 1, "no photos"),
             ("--strangers=people/Ada/0.jpg", 1, "not a folder"),
             ("--matcher=union --report=nowhere/r.html", 1, "nowhere"),
+            ("--report=people/Ada/0.jpg", 2, "overwrite"),
             ("--matcher=union --save=people/Ada/0.jpg", 1, "0.jpg"),
         ]:
             done = self.faceident("evaluate", "--gallery=people", "--probes=people", *words.split(),
@@ -218,6 +219,18 @@ class Explain(galleries.TestCase):
         self.faceident("explain", "people", support.NO_FACE, "--output=e.png", status=1)
         self.assertEqual(photo.read_bytes(), before)
         self.assertFalse((self.scratch / "e.png").exists())
+
+    def test_no_photo_or_gallery_is_written_over(self):
+        self.make_people("Ada")
+        (self.scratch / "people/Ada/0.jpg").rename(self.scratch / "people/Ada/0.png")
+        self.faceident("enroll", "g.db", "people")
+        for gallery, output in [("people", "people/Ada/0.png"), ("people", "g.db"),
+                                ("g.db", "g.db")]:
+            before = (self.scratch / output).read_bytes()
+            self.faceident("explain", gallery, support.HOPPER, "--output", output, status=2)
+            self.assertEqual((self.scratch / output).read_bytes(), before)
+        for _ in range(2):
+            self.faceident("explain", "people", support.HOPPER, "--output=e.PNG")
 
 
 if __name__ == "__main__":

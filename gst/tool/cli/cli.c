@@ -99,6 +99,17 @@ cli_is_same_file (const gchar *a, const gchar *b)
       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+gboolean
+cli_would_replace_other_kind (const gchar *path, const gchar *const *endings)
+{
+  g_autofree gchar *lower = g_ascii_strdown (path, -1);
+  const gchar *ending = strrchr (lower, '.');
+  struct stat status;
+
+  return !(ending && g_strv_contains (endings, ending)) && stat (path, &status) == 0 &&
+      S_ISREG (status.st_mode) && status.st_size > 0;
+}
+
 gchar *
 cli_printable (const gchar *text)
 {

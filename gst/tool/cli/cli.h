@@ -45,6 +45,10 @@ const gchar *cli_find_size_fault (gint min_face_size);
 /* Whether both paths lead to one file. Either may be NULL. */
 gboolean cli_is_same_file (const gchar *a, const gchar *b);
 
+/* Whether writing at @path would replace a file whose name ends in none of @endings, which are in
+ * lower case and end with NULL. That is more likely a slip than a wish. */
+gboolean cli_would_replace_other_kind (const gchar *path, const gchar *const *endings);
+
 /* Prints a line on standard error. Control characters in it are shown, not obeyed. */
 void cli_message (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 

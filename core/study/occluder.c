@@ -177,40 +177,54 @@ trace_lens (Canvas *c, const Lens *lens, gdouble centre, gdouble side)
   cairo_close_path (c->cr);
 }
 
-static void
-draw_sunglasses (Canvas *c)
+/* Returns the outline of the lenses, having drawn the bridge and the arms. */
+static cairo_path_t *
+draw_frame (Canvas *c, const Lens *lens, Colour rim, gdouble rim_width)
 {
-  Lens lens;
-  lens.half_width = pick (c, 0.42, 0.48);
-  lens.top = pick (c, 0.27, 0.36);
-  lens.bottom = pick (c, 0.38, 0.5);
-  lens.squareness = pick (c, 2, 3.4);
-  lens.droop = pick (c, 0, 0.25);
-
-  Colour glass = pick_colour (c, 0.03, 0.2, 0.4);
-  Colour rim = pick_colour (c, 0.02, pick (c, 0, 1) < 0.7 ? 0.15 : 0.7, 0.3);
-  gdouble rim_width = pick (c, 0.03, 0.11), glint = pick (c, -0.3, 0.3);
-  gdouble middle = mesh (c, NOSE_BRIDGE).x * 0.6, offset = lens.half_width + 0.1;
+  gdouble middle = mesh (c, NOSE_BRIDGE).x * 0.6, offset = lens->half_width + 0.1;
 
   use_colour (c, rim, 1, 1);
   drape (c, middle - 0.15, -0.08, middle + 0.15, -0.08, -0.06);
   for (gint side = -1; side <= 1; side += 2) {
     FiPoint temple = mesh (c, side < 0 ? LEFT_TEMPLE : RIGHT_TEMPLE);
 
-    line (c, middle + side * offset, -0.15, temple.x, temple.y - 0.1);
+    line (c, middle + side * (offset + lens->half_width), -0.15, temple.x, temple.y - 0.1);
   }
   stroke (c, rim_width + 0.02);
 
-  trace_lens (c, &lens, middle - offset, -1);
-  trace_lens (c, &lens, middle + offset, 1);
-  cairo_path_t *outline = cairo_copy_path (c->cr);
-  fill_and_clip (c, glass);
-  add_grain (c, pick (c, 0.1, 0.3), 0.15);
+  trace_lens (c, lens, middle - offset, -1);
+  trace_lens (c, lens, middle + offset, 1);
+  return cairo_copy_path (c->cr);
+}
+
+static void
+draw_glasses (Canvas *c, gboolean dark)
+{
+  Lens lens;
+  lens.half_width = pick (c, dark ? 0.42 : 0.37, 0.48);
+  lens.top = pick (c, dark ? 0.27 : 0.15, 0.36);
+  lens.bottom = pick (c, dark ? 0.38 : 0.24, 0.5);
+  lens.squareness = pick (c, 2, 3.4);
+  lens.droop = pick (c, 0, 0.25);
+
+  Colour glass = pick_colour (c, 0.03, 0.2, 0.4);
+  Colour rim = pick_colour (c, 0.02, pick (c, 0, 1) < 0.7 ? 0.15 : 0.7, 0.3);
+  gdouble rim_width = pick (c, 0.03, 0.11) - (dark ? 0 : 0.02), glint = pick (c, -0.3, 0.3);
+  cairo_path_t *outline = draw_frame (c, &lens, rim, rim_width);
+
+  if (dark) {
+    fill_and_clip (c, glass);
+    add_grain (c, pick (c, 0.1, 0.3), 0.15);
+  } else {
+    cairo_clip (c->cr);
+    use_colour (c, glass, 1, pick (c, 0, 0.2));
+    cairo_paint (c->cr);
+  }
   for (gint side = -1; side <= 1; side += 2) {
-    gdouble x = middle + side * offset + glint;
+    gdouble x = mesh (c, NOSE_BRIDGE).x * 0.6 + side * (lens.half_width + 0.1) + glint;
 
     line (c, x - 0.08, -0.15, x + 0.08, pick (c, -0.2, 0.2));
-    stroke_softly (c, pick (c, 0.05, 0.16), c->light, pick (c, 0.1, 0.5));
+    stroke_softly (c, pick (c, 0.05, 0.16), c->light, pick (c, 0.1, 0.5) * (dark ? 1 : 0.5));
   }
   cairo_reset_clip (c->cr);
   cairo_append_path (c->cr, outline);
@@ -304,6 +318,25 @@ draw_mask (Canvas *c)
   add_grain (c, 0.03, 0.07);
   add_grain (c, 0.25, 0.1);
   add_roundness (c, nose, 1.5);
+  cairo_reset_clip (c->cr);
+}
+
+/* Knitted or smooth, and down to a little above the brows. */
+static void
+draw_hat (Canvas *c)
+{
+  gdouble left = mesh (c, LEFT_TEMPLE).x - 0.2, right = mesh (c, RIGHT_TEMPLE).x + 0.2;
+  gdouble edge = pick (c, -0.85, -0.5), arch = pick (c, -0.45, 0), tilt = pick (c, -0.1, 0.1);
+  gdouble ends = edge - 0.75 * arch, band = pick (c, 0.15, 0.5);
+
+  drape (c, left, ends + tilt, right, ends - tilt, arch);
+  cairo_curve_to (c->cr, right + 0.2, -2.6, left - 0.2, -2.6, left, ends + tilt);
+  fill_and_clip (c, pick_colour (c, 0.08, 0.9, 0.6));
+  add_weave (c);
+  drape (c, left, ends + tilt - band, right, ends - tilt - band, arch);
+  stroke_softly (c, pick (c, 0.04, 0.12), 0, pick (c, 0.1, 0.6));
+  add_grain (c, pick (c, 0.025, 0.06), pick (c, 0, 0.35));
+  add_roundness (c, (FiPoint){ 0, -1.1 }, 1.6);
   cairo_reset_clip (c->cr);
 }
 
@@ -416,8 +449,10 @@ draw_on (const FiOccluder *self, const FiPortrait *face, const FiAffine *to_surf
 
   if (self->kind == FI_OCCLUSION_SCARF || self->kind == FI_OCCLUSION_COMBINED)
     draw_scarf (&c);
-  if (self->kind == FI_OCCLUSION_SUNGLASSES || self->kind == FI_OCCLUSION_COMBINED)
-    draw_sunglasses (&c);
+  if (fi_occlusion_has_sunglasses (self->kind) || self->kind == FI_OCCLUSION_GLASSES)
+    draw_glasses (&c, self->kind != FI_OCCLUSION_GLASSES);
+  if (self->kind == FI_OCCLUSION_HAT)
+    draw_hat (&c);
   if (self->kind == FI_OCCLUSION_HAND)
     draw_hand (&c);
   if (self->kind == FI_OCCLUSION_MASK)
@@ -456,7 +491,8 @@ fi_occluder_cover (const FiOccluder *self, const FiPortrait *face, const FiAffin
 gboolean
 fi_occluder_parse (const gchar *name, FiOccluder *self, GError **error)
 {
-  static const gchar *const names[] = { "none", "sunglasses", "scarf", "combined", "hand", "mask" };
+  static const gchar *const names[] = { "none", "sunglasses", "scarf", "combined", "hand", "mask",
+    "hat", "glasses" };
   guint64 side = 0;
 
   for (gsize kind = 0; kind < G_N_ELEMENTS (names); kind++) {
@@ -472,7 +508,7 @@ fi_occluder_parse (const gchar *name, FiOccluder *self, GError **error)
   }
   g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
       "there is no occlusion \"%s\": choose from none, sunglasses, scarf, combined, hand, mask, "
-      "and patch-1 to patch-%d",
+      "hat, glasses, and patch-1 to patch-%d",
       name, FI_DSF_WIDTH);
   return FALSE;
 }

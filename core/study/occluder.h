@@ -1,4 +1,4 @@
-/* Draws sunglasses, scarves, hands, masks and patches over a face, placed by its landmarks. */
+/* Draws glasses, scarves, hands, masks, hats and patches over a face, placed by its landmarks. */
 #pragma once
 
 #include "face/portrait.h"
@@ -12,8 +12,16 @@ typedef enum {
   FI_OCCLUSION_COMBINED, /* Sunglasses and a scarf. */
   FI_OCCLUSION_HAND,
   FI_OCCLUSION_MASK,
-  FI_OCCLUSION_PATCH, /* A square, anywhere in the crop that `dsf` takes. */
+  FI_OCCLUSION_HAT,
+  FI_OCCLUSION_GLASSES, /* Clear ones. */
+  FI_OCCLUSION_PATCH,   /* A square, anywhere in the crop that `dsf` takes. */
 } FiOcclusion;
+
+static inline gboolean
+fi_occlusion_has_sunglasses (FiOcclusion kind)
+{
+  return kind == FI_OCCLUSION_SUNGLASSES || kind == FI_OCCLUSION_COMBINED;
+}
 
 typedef struct {
   FiOcclusion kind;
@@ -21,8 +29,8 @@ typedef struct {
   guint32 seed;     /* Picks the shape, colour, texture and place, alike for every face. */
 } FiOccluder;
 
-/* Reads none, sunglasses, scarf, combined, hand, mask or patch-N, and leaves the seed at 0. Fails
- * with FI_ERROR_PARAMS. */
+/* Reads a kind's name in lower case, or patch-N, and leaves the seed at 0. Fails with
+ * FI_ERROR_PARAMS. */
 gboolean fi_occluder_parse (const gchar *name, FiOccluder *self, GError **error);
 
 /* Draws over @face in @picture. @to_picture takes the face's own picture into @picture, and may be

@@ -16,6 +16,7 @@
 /* Where both looks half believe in a face, as under a scarf, the mesh has the last word. */
 #define HALF_BELIEF 0.35f
 #define SURE_PRESENCE 0.9f
+#define MAX_CROP_SIDE 200
 
 /* Replaces @face with what the network makes of it when it is upright and large in the input. */
 static gboolean
@@ -87,6 +88,26 @@ is_listed (const GArray *faces, const FiDetection *face)
   return FALSE;
 }
 
+/* A small picture may be a tight crop, in which a covered face gives the detector too little. */
+static gboolean
+try_as_crop (
+    FiEngine *engine, const FiImage *image, gfloat least_size, GArray *faces, GError **error)
+{
+  if (MAX (image->width, image->height) > MAX_CROP_SIDE ||
+      MIN (image->width, image->height) < least_size)
+    return TRUE;
+
+  g_autoptr (FiPortrait) portrait = fi_portrait_new_aligned (engine, image, error);
+  if (portrait && portrait->presence > SURE_PRESENCE) {
+    FiDetection face = fi_portrait_locate (portrait);
+
+    face.confidence = FI_DETECTOR_CONFIDENCE;
+    if (face.rect.w >= least_size)
+      g_array_append_val (faces, face);
+  }
+  return portrait != NULL;
+}
+
 static gint
 from_left_to_right (gconstpointer a, gconstpointer b)
 {
@@ -129,6 +150,8 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
     if (face.confidence >= confidence && face.rect.w >= least_size && !is_listed (faces, &face))
       g_array_append_val (faces, face);
   }
+  if (faces->len == 0 && !try_as_crop (engine, image, least_size, faces, error))
+    return NULL;
   g_array_sort (faces, from_left_to_right);
   return g_steal_pointer (&faces);
 }

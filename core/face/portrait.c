@@ -7,6 +7,10 @@
 #define PICTURE_MARGIN 2.0f /* Holds that input at any tilt, but for its corners. */
 #define MAX_FACE_PIXELS (MESH_SIDE / MESH_MARGIN) /* No network or crop would use more. */
 
+#define HOPELESS_PRESENCE 0.002f
+#define REASSURING_PRESENCE 0.08f
+#define WIDER 1.2f
+
 /* How far a pupil lies above the line through the corners of the eyes, in eye distances. */
 #define PUPIL_RISE 0.035f
 
@@ -132,6 +136,23 @@ was_badly_framed (const FiDetection *guess, const FiDetection *found)
       fabsf (guess->roll - found->roll) > 0.15f;
 }
 
+/* Framed another way, a covered face is mostly recognised as one. Now and then so is a print on a
+ * shirt, so a second try never makes the mesh sure. */
+static void
+settle_doubt (FiPortrait *self, FiRun *run, FiDetection guess)
+{
+  gfloat presence = self->presence;
+  FiDetection found = locate (self);
+
+  fit_mesh (self, run, &found);
+  if (self->presence < REASSURING_PRESENCE) {
+    guess.rect =
+        fi_rect_around (fi_rect_centre (guess.rect), guess.rect.w * WIDER, guess.rect.h * WIDER);
+    fit_mesh (self, run, &guess);
+  }
+  self->presence = self->presence < REASSURING_PRESENCE ? presence : REASSURING_PRESENCE;
+}
+
 static FiPortrait *
 portrait_new (
     FiEngine *engine, const FiImage *image, FiRect cut, const FiDetection *face, GError **error)
@@ -152,6 +173,8 @@ portrait_new (
   FiDetection found = locate (self);
   if (was_badly_framed (&guess, &found))
     fit_mesh (self, run, &found);
+  if (self->presence > HOPELESS_PRESENCE && self->presence < FI_MIN_PRESENCE)
+    settle_doubt (self, run, guess);
   return self;
 }
 

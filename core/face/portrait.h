@@ -8,6 +8,9 @@ G_BEGIN_DECLS
 
 #define FI_MESH_POINTS 468
 
+/* Backs of heads, hands and furniture seldom reach this presence. */
+#define FI_MIN_PRESENCE 0.03f
+
 /* The caller may fill one in by hand, from g_new0(); it then owns @picture. */
 typedef struct {
   FiPicture *picture;             /* Upright as the view is; not turned to level the eyes. */

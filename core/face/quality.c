@@ -4,8 +4,6 @@
 
 #include "face/crop.h"
 
-/* Backs of heads, hands and furniture seldom pass this; of real masks, about one in fifty fails. */
-#define MIN_PRESENCE 0.03f
 #define MIN_FACE_PIXELS 30
 #define AMPLE_FACE_PIXELS 100
 #define MAX_YAW 1.05f
@@ -50,7 +48,7 @@ fi_quality_assess (const FiPortrait *portrait)
   FiQuality quality = { 0 };
 
   fi_portrait_pose (portrait, &quality.yaw, &quality.pitch);
-  if (portrait->presence < MIN_PRESENCE)
+  if (portrait->presence < FI_MIN_PRESENCE)
     quality.flaw = FI_FLAW_NO_FACE;
   else if (size < MIN_FACE_PIXELS)
     quality.flaw = FI_FLAW_SMALL;

@@ -15,13 +15,19 @@ falling (const void *a, const void *b)
   return (first < second) - (first > second);
 }
 
+void
+fi_calibration_sort (gfloat *evidence, gsize n)
+{
+  qsort (evidence, n, sizeof *evidence, falling);
+}
+
 FiCalibration
 fi_calibration_fit (gfloat *evidence, gsize n_pairs, guint n_people)
 {
   FiCalibration self;
   gint measured = 1;
 
-  qsort (evidence, n_pairs, sizeof *evidence, falling);
+  fi_calibration_sort (evidence, n_pairs);
 
   /* Photos of the same two people tell little that is new, so count pairs of people. */
   gdouble n_independent = MIN ((gdouble) n_pairs, n_people * (n_people - 1.0) / 2);

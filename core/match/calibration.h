@@ -14,6 +14,9 @@ typedef struct {
   gfloat knots[FI_CALIBRATION_KNOTS];
 } FiCalibration;
 
+/* The highest first. */
+void fi_calibration_sort (gfloat *evidence, gsize n);
+
 /* Fits to the @evidence of pairs of different people, which it sorts. The fewer the @n_people that
  * they came from, the further it errs toward low scores. Needs two pairs or more. */
 FiCalibration fi_calibration_fit (gfloat *evidence, gsize n_pairs, guint n_people);

@@ -40,6 +40,11 @@ typedef struct {
   gboolean (*make_probe) (const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait,
       gpointer probe, GError **error);
 
+  /* Returns a better probe, which costs more and is kept inside @probe; or NULL. Threads may share
+   * @probe. A matcher need not have this. */
+  gconstpointer (*refine_probe) (
+      const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait, gpointer probe);
+
   /* Sets @evidence for each template: a figure that rises with likeness, may take the rest of the
    * gallery into account, and is what calibration turns into a score. A matcher with @ranks_people
    * also sets @ranks for each person, higher for a better match; otherwise @ranks is NULL, and a

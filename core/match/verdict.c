@@ -7,11 +7,15 @@
 #define VISIBLE_TO_RULE_OUT 0.35
 
 /* With less than this showing, a score that few strangers reach may well be of a true match. */
-#define VISIBLE_IN_FULL 0.75
+#define VISIBLE_IN_FULL 0.8
 #define SUGGESTIVE_SCORE 1.0
 
 /* Two people who would both be named tie unless their scores are this far apart. */
 #define TIE_MARGIN 0.5
+
+/* Between these, a better probe may change the verdict at the usual rates. */
+#define LEAST_CLOSE_SCORE 1.3
+#define MOST_CLOSE_SCORE 3.6
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
@@ -75,6 +79,20 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
   for (guint i = 0; i < n_parts; i++)
     n_counted += explanation->counted[i] >= 0.5f;
   match->visible = (gdouble) n_counted / n_parts;
+}
+
+void
+fi_match_still (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+    gpointer probe, const FiTemplates *templates, guint top, FiMatch *match)
+{
+  fi_match_probe (matcher, portrait, probe, templates, top, match);
+  if (!matcher->klass->refine_probe || match->n_ranked == 0 ||
+      match->ranked[0].score < LEAST_CLOSE_SCORE || match->ranked[0].score > MOST_CLOSE_SCORE)
+    return;
+
+  gconstpointer refined = matcher->klass->refine_probe (matcher, engine, portrait, probe);
+  if (refined)
+    fi_match_probe (matcher, portrait, refined, templates, top, match);
 }
 
 static gboolean

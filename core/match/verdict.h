@@ -24,6 +24,11 @@ typedef struct {
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 
+/* The same for a face in a photo. No next frame will settle a close call, so that gets more work.
+ */
+void fi_match_still (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+    gpointer probe, const FiTemplates *templates, guint top, FiMatch *match);
+
 /* The status of one look at a face. If it is `known`, the person is ranked[0]. */
 FiStatus fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate);
 

@@ -243,8 +243,8 @@ judge (const FiEvaluation *self, const Gallery *gallery, const Look *look, guint
 {
   FiMatch match;
 
-  fi_match_probe (gallery->matcher, look->portrait, look->features->pdata[method],
-      &gallery->templates, 2, &match);
+  fi_match_still (gallery->matcher, self->scene.engine, look->portrait,
+      look->features->pdata[method], &gallery->templates, 2, &match);
   for (guint i = 0; i < self->n_rates; i++)
     trial->statuses[i] = fi_match_status (&match, &look->quality, self->rates[i]);
   if (match.n_ranked == 0)

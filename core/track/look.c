@@ -172,8 +172,8 @@ make_template (FiCloseup *self, FiMatcher *matcher, FiLookout *lookout)
   return self->template != NULL;
 }
 
-FiLook *
-fi_closeup_look (FiCloseup *self, FiLookout *lookout)
+static FiLook *
+look (FiCloseup *self, FiLookout *lookout, gboolean still)
 {
   const FiSnapshot *snapshot = lookout->snapshot;
   FiMatch match = { 0 };
@@ -181,10 +181,27 @@ fi_closeup_look (FiCloseup *self, FiLookout *lookout)
   if (self->look)
     return self->look;
   if (snapshot && snapshot->templates.n_templates > 0 &&
-      make_probe (self, snapshot->matcher, lookout))
-    fi_match_probe (
-        snapshot->matcher, self->portrait, self->probe, &snapshot->templates, lookout->top, &match);
+      make_probe (self, snapshot->matcher, lookout)) {
+    if (still)
+      fi_match_still (snapshot->matcher, lookout->engine, self->portrait, self->probe,
+          &snapshot->templates, lookout->top, &match);
+    else
+      fi_match_probe (snapshot->matcher, self->portrait, self->probe, &snapshot->templates,
+          lookout->top, &match);
+  }
   return self->look = look_new (self, &match, lookout);
+}
+
+FiLook *
+fi_closeup_look (FiCloseup *self, FiLookout *lookout)
+{
+  return look (self, lookout, FALSE);
+}
+
+FiLook *
+fi_closeup_look_still (FiCloseup *self, FiLookout *lookout)
+{
+  return look (self, lookout, TRUE);
 }
 
 void
@@ -194,12 +211,13 @@ fi_closeup_forget_look (FiCloseup *self)
 }
 
 FiCloseup *
-fi_closeup_take (FiLookout *lookout, const FiImage *image, const FiDetection *face)
+fi_closeup_take (
+    FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean as_still)
 {
   FiCloseup *self = fi_closeup_new (lookout, image, face);
 
   if (self && self->quality.flaw == FI_FLAW_NONE)
-    fi_closeup_look (self, lookout);
+    look (self, lookout, as_still);
   return self;
 }
 

@@ -158,7 +158,7 @@ fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout
 {
   FiDetection face = { self->expected, self->fix.roll, self->fix.confidence };
 
-  self->closeup = fi_closeup_take (lookout, moment->image, &face);
+  self->closeup = fi_closeup_take (lookout, moment->image, &face, FALSE);
 }
 
 gboolean

@@ -182,8 +182,8 @@ explain (const Work *work, GError **error)
 
   if (!probe)
     return FALSE;
-  fi_match_probe (
-      snapshot->matcher, work->portrait, probe, &snapshot->templates, work->top, &match);
+  fi_match_still (snapshot->matcher, work->engine, work->portrait, probe, &snapshot->templates,
+      work->top, &match);
 
   FiCandidate candidates[MAX_TOP] = { 0 };
   g_autoptr (GArray) comparisons = g_array_new (FALSE, TRUE, sizeof (FiComparison));

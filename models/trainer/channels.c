@@ -6,16 +6,18 @@
 #define MAX_COVERED 0.3f
 #define MAX_NUISANCE_SAMPLES 1600
 #define GROUPING_ROUNDS 15
+#define MIN_GROUP_PEOPLE 8
+#define ONE_PUPIL_SAMPLE_IN 3
 #define GAIN_FACES 300
 
 /* In mean eigenvalues. A hundred pupils are too few to whiten by without one. */
-static const gdouble ridges[FI_N_CHANNELS] = { 1, 2, 1, 1.5, 1 };
+static const gdouble ridges[FI_N_CHANNELS] = { 1, 2.5, 1, 2.5 };
 
 static const gfloat *
 inputs_of (const Sample *sample, FiChannelId id)
 {
   const gfloat *inputs[] = { (const gfloat *) sample->appearance.textures, sample->whole.values,
-    sample->whole.map, sample->upper.values, sample->upper.map };
+    sample->whole.map, sample->upper.values };
 
   return inputs[id];
 }
@@ -124,33 +126,49 @@ fit_nuisances (FiChannel *channel, FiChannelId id, const GPtrArray *pupils)
   fi_vector_normalise (channel->nuisances, nuisances->rows, n);
 }
 
-/* k-means. A group with too few members to hide any one of them is left at zero. */
+/* Sets each group to the mean of its members, or to zero if they are too few people to hide any one
+ * of them. */
 static void
-fit_groups (FiChannel *channel, const gfloat *faces, guint n_faces)
+average_groups (FiChannel *channel, const gfloat *faces, const GPtrArray *crowd, const guint *homes)
 {
-  const guint min_members = 20, n_groups = channel->shape->n_groups;
   gsize n = fi_channel_face_values (channel);
-  g_autofree guint *homes = g_new (guint, n_faces);
+  guint members[FI_CHANNEL_MAX_GROUPS] = { 0 }, people[FI_CHANNEL_MAX_GROUPS] = { 0 };
+  const Sample *latest[FI_CHANNEL_MAX_GROUPS] = { NULL };
 
-  for (guint i = 0; i < n_faces; i++)
+  for (guint i = 0; i < crowd->len; i++) {
+    const Sample *sample = crowd->pdata[i];
+
+    members[homes[i]]++;
+    people[homes[i]] += !latest[homes[i]] || latest[homes[i]]->person != sample->person;
+    latest[homes[i]] = sample;
+  }
+
+  memset (channel->groups, 0, channel->shape->n_groups * n * sizeof (gfloat));
+  for (guint i = 0; i < crowd->len; i++) {
+    gfloat share = people[homes[i]] >= MIN_GROUP_PEOPLE ? 1.0f / members[homes[i]] : 0;
+
+    fi_vector_add_rows (channel->groups + homes[i] * n, faces + i * n, &share, 1, n);
+  }
+}
+
+/* k-means. */
+static void
+fit_groups (FiChannel *channel, const gfloat *faces, const GPtrArray *crowd)
+{
+  const guint n_groups = channel->shape->n_groups;
+  gsize n = fi_channel_face_values (channel);
+  g_autofree guint *homes = g_new (guint, crowd->len);
+
+  for (guint i = 0; i < crowd->len; i++)
     homes[i] = i % n_groups;
 
   for (gint round = 0; round < GROUPING_ROUNDS; round++) {
-    guint members[FI_CHANNEL_MAX_GROUPS] = { 0 };
     gfloat offsets[FI_CHANNEL_MAX_GROUPS];
 
-    memset (channel->groups, 0, n_groups * n * sizeof (gfloat));
-    for (guint i = 0; i < n_faces; i++)
-      members[homes[i]]++;
-    for (guint i = 0; i < n_faces; i++) {
-      gfloat share = members[homes[i]] >= min_members ? 1.0f / members[homes[i]] : 0;
-
-      fi_vector_add_rows (channel->groups + homes[i] * n, faces + i * n, &share, 1, n);
-    }
-
+    average_groups (channel, faces, crowd, homes);
     for (guint g = 0; g < n_groups; g++)
       offsets[g] = fi_vector_dot (channel->groups + g * n, channel->groups + g * n, n) / 2;
-    for (guint i = 0; i < n_faces; i++) {
+    for (guint i = 0; i < crowd->len; i++) {
       gfloat nearest = -INFINITY;
 
       for (guint g = 0; g < n_groups; g++) {
@@ -196,12 +214,26 @@ fit_gains (FiChannel *channel, gfloat *faces, const GPtrArray *strangers)
   }
 }
 
+/* The strangers, and then some of the pupils. News photos alone have too few young people, and too
+ * few who are not white, to form their groups. */
+static GPtrArray *
+gather_crowd (const Trainer *self)
+{
+  GPtrArray *crowd = g_ptr_array_new ();
+
+  g_ptr_array_extend (crowd, self->strangers, NULL, NULL);
+  for (guint i = 0; i < self->pupils->len; i += ONE_PUPIL_SAMPLE_IN)
+    g_ptr_array_add (crowd, self->pupils->pdata[i]);
+  return crowd;
+}
+
 void
 fit_channel (Trainer *self, FiChannelId id)
 {
   FiChannel *channel = &self->model->channels[id];
   gsize n = fi_channel_face_values (channel);
-  g_autofree gfloat *faces = g_new (gfloat, self->strangers->len * n);
+  g_autoptr (GPtrArray) crowd = gather_crowd (self);
+  g_autofree gfloat *faces = g_new (gfloat, crowd->len * n);
 
   fit_mean (channel, id, self->strangers);
   for (guint part = 0; part < channel->shape->n_parts; part++)
@@ -209,10 +241,13 @@ fit_channel (Trainer *self, FiChannelId id)
   if (channel->shape->n_nuisances > 0)
     fit_nuisances (channel, id, self->pupils);
 
-  for (guint i = 0; i < self->strangers->len; i++) {
-    fi_channel_project (channel, inputs_of (self->strangers->pdata[i], id), faces + i * n);
+  for (guint i = 0, n_plain = 0; i < crowd->len; i++) {
+    gfloat distance = fi_channel_project (channel, inputs_of (crowd->pdata[i], id), faces + i * n);
+
+    if (i < self->strangers->len && sample_is_plain (crowd->pdata[i]))
+      *channel->distance += (distance - *channel->distance) / ++n_plain;
     fi_channel_remove_nuisances (channel, faces + i * n);
   }
-  fit_groups (channel, faces, self->strangers->len);
+  fit_groups (channel, faces, crowd);
   fit_gains (channel, faces, self->strangers);
 }

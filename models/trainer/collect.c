@@ -8,6 +8,8 @@
 
 #define PUPIL_SIDE 340
 #define PUPIL_PATCH_SIDE 17
+#define GLASSES_SHARE 0.3
+#define HAT_SHARE 0.15
 /* Apart from the seeds that `faceident evaluate` draws its occluders with. */
 #define FIRST_SEED 0x40000000
 /* Strangers share this many occluders of each kind, so that pairs in the very same one occur. */
@@ -48,36 +50,45 @@ typedef struct {
 static Sample *
 measure (Trainer *trainer, const FiPortrait *face, GError **error)
 {
+  const FiPartsModel *model = trainer->model;
+  FiEngine *engine = trainer->engine;
   g_autofree Sample *sample = g_new0 (Sample, 1);
-  g_autofree FiAppearance *appearance = fi_appearance_new (trainer->model, trainer->bank, face);
+  g_autofree FiAppearance *appearance = fi_appearance_new (model, trainer->bank, face);
 
   sample->appearance = *appearance;
-  if (!fi_embedding_compute (
-          trainer->engine, trainer->model, face, FI_CHIP_WHOLE, FALSE, &sample->whole, error) ||
-      !fi_embedding_compute (
-          trainer->engine, trainer->model, face, FI_CHIP_UPPER, TRUE, &sample->upper, error))
+  if (!fi_embedding_compute (engine, model, face, FI_CHIP_WHOLE, &sample->whole, error) ||
+      !fi_embedding_compute (engine, model, face, FI_CHIP_UPPER, &sample->upper, error) ||
+      !fi_embedding_add_mirror (engine, model, face, FI_CHIP_UPPER, &sample->upper, error))
     return NULL;
   return g_steal_pointer (&sample);
 }
 
-/* White where @occluded differs from @bare. */
-static FiPicture *
-find_changes (const FiPicture *bare, const FiPicture *occluded)
-{
-  FiPicture *changes = fi_picture_new (bare->width, bare->height);
+/* The colours of a picture that shows what was drawn. */
+enum {
+  COVERED,
+  WORN
+};
 
-  for (gint i = 0; i < bare->width * bare->height * 4; i += 4)
-    memset (
-        changes->pixels + i, memcmp (bare->pixels + i, occluded->pixels + i, 3) != 0 ? 255 : 0, 4);
+static FiPicture *
+find_changes (const FiPicture *bare, const FiPicture *uncovered, const FiPicture *occluded)
+{
+  FiPicture *changes = fi_picture_copy (bare);
+
+  for (gint i = 0; i < bare->width * bare->height * 4; i += 4) {
+    changes->pixels[i + COVERED] =
+        memcmp (uncovered->pixels + i, occluded->pixels + i, 3) ? 255 : 0;
+    changes->pixels[i + WORN] = memcmp (bare->pixels + i, occluded->pixels + i, 3) ? 255 : 0;
+  }
   return changes;
 }
 
 /* @changes is @scale times the size of the picture that @face was cut from. */
 static void
 measure_cover (const FiPartsModel *model, const FiPortrait *face, const FiPicture *changes,
-    gfloat scale, gfloat *covered)
+    gfloat scale, Sample *sample)
 {
   FiAffine to_changes = fi_affine_chain (&face->to_view, &(FiAffine){ .xx = scale, .yy = scale });
+  const gfloat whole_part = 255 * FI_PART_PIXELS * FI_PART_PIXELS;
   FiPoint nodes[FI_WARP_NODES];
 
   fi_warp_find_nodes (model, face, nodes);
@@ -90,8 +101,18 @@ measure_cover (const FiPartsModel *model, const FiPortrait *face, const FiPictur
     gint part =
         i / FI_GABOR_SIDE / FI_PART_PIXELS * FI_PARTS_PER_SIDE + i % FI_GABOR_SIDE / FI_PART_PIXELS;
 
-    covered[part] += warped->pixels[4 * i] / (255.0f * FI_PART_PIXELS * FI_PART_PIXELS);
+    sample->covered[part] += warped->pixels[4 * i + COVERED] / whole_part;
+    sample->worn[part] += warped->pixels[4 * i + WORN] / whole_part;
   }
+}
+
+static void
+maybe_draw (
+    FiOcclusion kind, gdouble chance, const FiPortrait *face, GRand *rand, FiPicture *picture)
+{
+  if (g_rand_double (rand) < chance)
+    fi_occluder_draw (
+        &(FiOccluder){ .kind = kind, .seed = g_rand_int (rand) }, face, &face->to_view, picture);
 }
 
 /* Returns NULL without an error if the face is lost in the process. */
@@ -99,11 +120,19 @@ static Sample *
 vary_pupil (Trainer *trainer, const FiPicture *bare, const FiPortrait *face,
     const FiOccluder *occluder, gboolean degraded, GError **error)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (occluder->seed);
-  g_autoptr (FiPicture) picture = fi_picture_copy (bare);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (~occluder->seed);
+  g_autoptr (FiPicture) uncovered = fi_picture_copy (bare);
 
+  /* Clear glasses hide nothing. */
+  if (degraded && !fi_occlusion_has_sunglasses (occluder->kind))
+    maybe_draw (FI_OCCLUSION_GLASSES, GLASSES_SHARE, face, rand, uncovered);
+
+  g_autoptr (FiPicture) picture = fi_picture_copy (uncovered);
   fi_occluder_draw (occluder, face, &face->to_view, picture);
-  g_autoptr (FiPicture) changes = find_changes (bare, picture);
+  if (degraded)
+    maybe_draw (FI_OCCLUSION_HAT, HAT_SHARE, face, rand, picture);
+
+  g_autoptr (FiPicture) changes = find_changes (bare, uncovered, picture);
   if (degraded) {
     g_autoptr (FiPicture) turned = vary_pose (picture, face, rand, &changes);
 
@@ -118,7 +147,7 @@ vary_pupil (Trainer *trainer, const FiPicture *bare, const FiPortrait *face,
     sample->occluder = *occluder;
     sample->degraded = degraded;
     measure_cover (
-        trainer->model, found, changes, (gfloat) changes->width / picture->width, sample->covered);
+        trainer->model, found, changes, (gfloat) changes->width / picture->width, sample);
   }
   return sample;
 }
@@ -165,8 +194,9 @@ add_stranger (Trainer *trainer, const FiScene *scene, const gchar *const *words,
   g_ptr_array_add (samples, sample);
   sample->occluder = (FiOccluder){ .kind = condition->occluder.kind, .seed = seed };
   sample->degraded = !g_str_equal (words[1], "none");
-  fi_embedding_compute (
-      trainer->engine, trainer->model, face, FI_CHIP_WHOLE, TRUE, &sample->enrolled, error);
+  sample->enrolled = sample->whole;
+  fi_embedding_add_mirror (
+      trainer->engine, trainer->model, face, FI_CHIP_WHOLE, &sample->enrolled, error);
 }
 
 static gpointer

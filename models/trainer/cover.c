@@ -10,6 +10,7 @@
 #define FIRST_RATE 1.25e-3f
 #define DECAY 3e-3f
 #define COVERED_SHARE 0.4f
+#define FRINGE_SHARE 0.08f /* Of a part and the eight around it. */
 /* Uniform, on inputs of variance 1. This much keeps the net from learning the studio. */
 #define INPUT_NOISE 2.1
 
@@ -42,19 +43,33 @@ descend (gfloat *weights, gfloat *bias, const gfloat *inputs, gint n_inputs, con
     bias[j] -= rate * errors[j];
 }
 
-static void
-learn (FiCoverNet *net, const gfloat *inputs, const gfloat *covered, gfloat rate)
+static gboolean
+is_fringed (const Sample *pupil, gint part)
 {
-  gfloat hidden[FI_COVER_HIDDEN], hidden_errors[FI_COVER_HIDDEN], errors[FI_PARTS];
+  gint column = part % FI_PARTS_PER_SIDE, row = part / FI_PARTS_PER_SIDE;
+  gfloat sum = 0;
+
+  for (gint y = MAX (row - 1, 0); y < MIN (row + 2, FI_PARTS_PER_SIDE); y++) {
+    for (gint x = MAX (column - 1, 0); x < MIN (column + 2, FI_PARTS_PER_SIDE); x++)
+      sum += pupil->worn[y * FI_PARTS_PER_SIDE + x];
+  }
+  return sum > 9 * FRINGE_SHARE;
+}
+
+static void
+learn (FiCoverNet *net, const gfloat *inputs, const Sample *pupil, gfloat rate)
+{
+  gfloat hidden[FI_COVER_HIDDEN], hidden_errors[FI_COVER_HIDDEN], errors[FI_COVER_OUTPUTS];
 
   fi_cover_run (net, inputs, hidden, errors);
-  for (gint part = 0; part < FI_PARTS; part++)
-    errors[part] = 1 / (1 + expf (-errors[part])) - (covered[part] > COVERED_SHARE);
+  for (gint i = 0; i < FI_COVER_OUTPUTS; i++)
+    errors[i] = 1 / (1 + expf (-errors[i])) -
+        (i < FI_PARTS ? pupil->covered[i] > COVERED_SHARE : is_fringed (pupil, i - FI_PARTS));
   for (gint i = 0; i < FI_COVER_HIDDEN; i++)
-    hidden_errors[i] = hidden[i] > 0 ? fi_vector_dot (net->output[i], errors, FI_PARTS) : 0;
+    hidden_errors[i] = hidden[i] > 0 ? fi_vector_dot (net->output[i], errors, FI_COVER_OUTPUTS) : 0;
 
-  descend (
-      (gfloat *) net->output, net->output_bias, hidden, FI_COVER_HIDDEN, errors, FI_PARTS, rate);
+  descend ((gfloat *) net->output, net->output_bias, hidden, FI_COVER_HIDDEN, errors,
+      FI_COVER_OUTPUTS, rate);
   descend ((gfloat *) net->hidden, net->hidden_bias, inputs, FI_COVER_INPUTS, hidden_errors,
       FI_COVER_HIDDEN, rate);
 }
@@ -82,8 +97,7 @@ fit_cover_net (Trainer *self)
 
     for (gint i = 0; i < FI_COVER_INPUTS; i++)
       noisy[i] = inputs[pupil][i] + g_rand_double_range (rand, -INPUT_NOISE, INPUT_NOISE);
-    learn (net, noisy, ((Sample *) self->pupils->pdata[pupil])->covered,
-        FIRST_RATE * (n_steps - step) / n_steps);
+    learn (net, noisy, self->pupils->pdata[pupil], FIRST_RATE * (n_steps - step) / n_steps);
   }
   g_free (inputs);
 }

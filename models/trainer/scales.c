@@ -75,12 +75,6 @@ normal_quantile (gdouble chance)
   return z;
 }
 
-static gint
-falling (gconstpointer a, gconstpointer b)
-{
-  return (*(const gfloat *) a < *(const gfloat *) b) - (*(const gfloat *) a > *(const gfloat *) b);
-}
-
 static FiCoverScale
 fit_cover_scale (
     const GArray *trials, const FiComparison *comparisons, guint probe_cover, guint template_cover)
@@ -97,7 +91,7 @@ fit_cover_scale (
   if (totals->len < 10 * MIN_PAIRS_IN_TAIL)
     g_error ("there are too few strangers: %u pairs with covers %u and %u", totals->len,
         probe_cover, template_cover);
-  g_array_sort (totals, falling);
+  fi_calibration_sort ((gfloat *) totals->data, totals->len);
 
   guint rank = MAX (TAIL_SHARE * totals->len, MIN_PAIRS_IN_TAIL);
   gfloat median = g_array_index (totals, gfloat, totals->len / 2);
@@ -107,8 +101,7 @@ fit_cover_scale (
 }
 
 static void
-fit_total_scale (
-    Trainer *self, gboolean fused, const FiFusedTemplate *probes, const FiFusedTemplate *templates)
+fit_total_scale (Trainer *self, gboolean fused, const FiFusedTemplate *faces)
 {
   FiTotalScale *scale = &self->model->scales[fused];
   Sample **samples = (Sample **) self->held_out->pdata;
@@ -116,11 +109,11 @@ fit_total_scale (
   g_autofree FiComparison *comparisons = g_new (FiComparison, n);
 
   for (guint i = 0; i < n; i++) {
-    comparisons[i] = fi_comparison_begin (self->model, fused, &probes[i].parts);
+    comparisons[i] = fi_comparison_begin (self->model, fused, &faces[i].parts);
     n_people += i == 0 || samples[i]->person != samples[i - 1]->person;
   }
 
-  g_autoptr (GArray) trials = compare_all (self->held_out, comparisons, templates);
+  g_autoptr (GArray) trials = compare_all (self->held_out, comparisons, faces);
   for (guint own = 0; own < FI_N_COVERS; own++) {
     for (guint other = 0; other < FI_N_COVERS; other++)
       scale->covers[own][other] = fit_cover_scale (trials, comparisons, own, other);
@@ -141,23 +134,21 @@ fit_total_scale (
   }
 }
 
+/* Probes are taken at their best, like templates. One without its mirror image scores a little
+ * lower, so the rate holds for it too. */
 void
 fit_scales (Trainer *self)
 {
-  guint n = self->held_out->len;
-  g_autofree FiFusedTemplate *probes = g_new0 (FiFusedTemplate, n);
-  g_autofree FiFusedTemplate *templates = g_new0 (FiFusedTemplate, n);
+  g_autofree FiFusedTemplate *faces = g_new0 (FiFusedTemplate, self->held_out->len);
 
-  for (guint i = 0; i < n; i++) {
+  for (guint i = 0; i < self->held_out->len; i++) {
     const Sample *sample = self->held_out->pdata[i];
 
-    fi_template_encode_parts (self->model, &sample->appearance, &probes[i].parts);
-    fi_template_encode_chip (self->model, FI_CHIP_UPPER, &sample->upper, &probes[i]);
-    templates[i] = probes[i];
-    fi_template_encode_chip (self->model, FI_CHIP_WHOLE, &sample->whole, &probes[i]);
-    fi_template_encode_chip (self->model, FI_CHIP_WHOLE, &sample->enrolled, &templates[i]);
+    fi_template_encode_parts (self->model, &sample->appearance, &faces[i].parts);
+    fi_template_encode_chip (self->model, FI_CHIP_UPPER, &sample->upper, &faces[i]);
+    fi_template_encode_chip (self->model, FI_CHIP_WHOLE, &sample->enrolled, &faces[i]);
   }
 
-  fit_total_scale (self, FALSE, probes, templates);
-  fit_total_scale (self, TRUE, probes, templates);
+  fit_total_scale (self, FALSE, faces);
+  fit_total_scale (self, TRUE, faces);
 }

@@ -32,10 +32,11 @@ describe (const FiPartsModel *model, const GPtrArray *faces)
   FiMat *rows = fi_mat_new (faces->len, FI_SETTING_VALUES);
 
   for (guint i = 0; i < faces->len; i++) {
-    gfloat visible[FI_PARTS], figures[FI_SETTING_VALUES];
+    gfloat figures[FI_SETTING_VALUES];
+    FiExposure exposure;
 
-    fi_cover_judge (model, faces->pdata[i], visible);
-    fi_setting_describe (&model->setting, faces->pdata[i], visible, figures);
+    fi_cover_judge (model, faces->pdata[i], &exposure);
+    fi_setting_describe (&model->setting, faces->pdata[i], exposure.visible, figures);
     for (gint j = 0; j < FI_SETTING_VALUES; j++)
       fi_mat_row (rows, i)[j] = figures[j];
   }

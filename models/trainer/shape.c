@@ -4,8 +4,7 @@
 #include "faceident/batch.h"
 #include "trainer.h"
 
-/* With lengths in eye distances. A warp that followed every landmark would follow their errors. */
-#define WARP_SMOOTHING 1.0
+#define WARP_SMOOTHING 0.03 /* With lengths in eye distances. */
 
 /* The spline's terms at each of @points: a bend about each anchor, and a plane. */
 static FiMat *

@@ -17,8 +17,9 @@ typedef struct {
   gboolean degraded; /* Whether anything but the occluder was done to it. */
   FiAppearance appearance;
   FiEmbedding whole, upper;
-  FiEmbedding enrolled;     /* For a stranger: the whole face, averaged with its mirror image. */
-  gfloat covered[FI_PARTS]; /* For a pupil: the share of each part that the occluder hides. */
+  FiEmbedding enrolled; /* For a stranger: the whole face, averaged with its mirror image. */
+  /* For a pupil: the share of each part that is hidden, and that has anything on it at all. */
+  gfloat covered[FI_PARTS], worn[FI_PARTS];
 } Sample;
 
 typedef struct {

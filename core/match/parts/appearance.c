@@ -6,8 +6,6 @@
 #include "match/parts/vector.h"
 
 #define SIGMA 2.4
-#define EYE_DISTANCE_PIXELS 38.0f
-#define EYE_ROW_PIXELS 35.0f
 #define SAMPLES_PER_SIDE (FI_GABOR_GRID / FI_PARTS_PER_SIDE)
 #define N_SAMPLES (SAMPLES_PER_SIDE * SAMPLES_PER_SIDE)
 
@@ -19,14 +17,31 @@ const guint16 fi_warp_anchors[FI_WARP_ANCHORS] = { 33, 133, 362, 263, 159, 145, 
   107, 336, 334, 300, 168, 6, 1, 2, 98, 327, 61, 291, 0, 17, 13, 14, 10, 152, 234, 454, 132, 361,
   172, 397, 149, 378, 54, 284, 50, 280 };
 
+/* From the hairline to the chin, which squeezes the face into its square. The forehead is all that
+ * sunglasses and a scarf leave. */
+static const FiAffine grid_to_shape = { 2.29f, 0, -1.145f, 0, 2.82f, -1.32f };
+
+static FiPoint
+on_shape (gfloat column, gfloat row)
+{
+  return fi_affine_apply (
+      &grid_to_shape, (FiPoint){ column / FI_PARTS_PER_SIDE, row / FI_PARTS_PER_SIDE });
+}
+
 FiPoint
 fi_warp_node_on_shape (guint node)
 {
   guint column = node % (FI_PARTS_PER_SIDE + 1), row = node / (FI_PARTS_PER_SIDE + 1);
-  guint x = column * FI_PART_PIXELS, y = row * FI_PART_PIXELS;
 
-  return (FiPoint){ (x - FI_GABOR_SIDE / 2.0f) / EYE_DISTANCE_PIXELS,
-    (y - EYE_ROW_PIXELS) / EYE_DISTANCE_PIXELS };
+  return on_shape (column, row);
+}
+
+FiPoint
+fi_warp_part_on_shape (guint part)
+{
+  guint column = part % FI_PARTS_PER_SIDE, row = part / FI_PARTS_PER_SIDE;
+
+  return on_shape (column + 0.5f, row + 0.5f);
 }
 
 void
@@ -44,6 +59,14 @@ fi_warp_find_nodes (const FiPartsModel *model, const FiPortrait *portrait, FiPoi
     nodes[i].x = origin.x + fi_vector_dot (model->warp[i], xs, FI_WARP_ANCHORS);
     nodes[i].y = origin.y + fi_vector_dot (model->warp[i], ys, FI_WARP_ANCHORS);
   }
+}
+
+FiAffine
+fi_warp_approximate (const FiPartsModel *model, const FiPortrait *portrait)
+{
+  FiAffine to_picture = fi_affine_fit_similarity (model->shape, portrait->points, FI_MESH_POINTS);
+
+  return fi_affine_chain (&grid_to_shape, &to_picture);
 }
 
 FiGaborBank *
@@ -122,6 +145,5 @@ fi_appearance_new (const FiPartsModel *model, const FiGaborBank *bank, const FiP
   measure_colours (self, face);
   measure_textures (self, magnitudes);
   fi_portrait_pose (portrait, &self->yaw, &self->pitch);
-  self->size_pixels = fi_portrait_locate (portrait).rect.w;
   return self;
 }

@@ -12,14 +12,17 @@ typedef struct {
   gfloat textures[FI_PARTS][FI_PART_INPUTS]; /* Roots of Gabor magnitudes; each of length 1. */
   gfloat tones[FI_TONES][FI_PARTS];
   gfloat yaw, pitch;
-  gfloat size_pixels; /* In the picture that the portrait was cut from. */
 } FiAppearance;
 
-/* Where the corner @node of the parts lies on the model's mean shape. */
+/* Where a corner of the parts, and the middle of a part, lie on the model's mean shape. */
 FiPoint fi_warp_node_on_shape (guint node);
+FiPoint fi_warp_part_on_shape (guint part);
 
 /* Sets where each corner of the parts lies in the picture of @portrait. */
 void fi_warp_find_nodes (const FiPartsModel *model, const FiPortrait *portrait, FiPoint *nodes);
+
+/* Roughly the same, as a map from the grid of parts, as a unit square. */
+FiAffine fi_warp_approximate (const FiPartsModel *model, const FiPortrait *portrait);
 
 /* The bank that fi_appearance_new() needs. */
 FiGaborBank *fi_appearance_bank_new (void);

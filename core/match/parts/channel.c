@@ -9,9 +9,9 @@ fi_channel_lay_out (FiChannel *self, const FiChannelShape *shape, gfloat *values
 {
   gsize inputs = shape->n_parts * shape->n_inputs, face = shape->n_parts * shape->n_kept;
   gfloat **arrays[] = { &self->mean, &self->projection, &self->nuisances, &self->groups,
-    &self->gains };
+    &self->gains, &self->distance };
   gsize sizes[] = { inputs, inputs * shape->n_kept, shape->n_nuisances * face,
-    shape->n_groups * face, shape->n_parts };
+    shape->n_groups * face, shape->n_parts, 1 };
   gsize total = 0;
 
   self->shape = shape;
@@ -22,7 +22,7 @@ fi_channel_lay_out (FiChannel *self, const FiChannelShape *shape, gfloat *values
   return total;
 }
 
-void
+gfloat
 fi_channel_project (const FiChannel *self, const gfloat *inputs, gfloat *face)
 {
   const FiChannelShape *shape = self->shape;
@@ -37,7 +37,10 @@ fi_channel_project (const FiChannel *self, const gfloat *inputs, gfloat *face)
     fi_vector_add_rows (face + part * shape->n_kept, self->projection + first * shape->n_kept,
         centred, shape->n_inputs, shape->n_kept);
   }
+
+  gfloat distance = sqrtf (fi_vector_dot (face, face, fi_channel_face_values (self)));
   fi_vector_normalise (face, shape->n_parts, shape->n_kept);
+  return distance;
 }
 
 void
@@ -79,17 +82,18 @@ fi_channel_remove_group (const FiChannel *self, gfloat *face)
   fi_vector_normalise (face, shape->n_parts, shape->n_kept);
 }
 
-void
+gfloat
 fi_channel_encode (const FiChannel *self, const gfloat *inputs, gint8 *code)
 {
   const FiChannelShape *shape = self->shape;
   g_autofree gfloat *face = g_new (gfloat, fi_channel_face_values (self));
+  gfloat distance = fi_channel_project (self, inputs, face);
 
-  fi_channel_project (self, inputs, face);
   fi_channel_remove_nuisances (self, face);
   fi_channel_remove_group (self, face);
   for (gsize part = 0; part < shape->n_parts; part++) {
     for (gsize i = 0; i < shape->n_kept; i++)
       code[i * shape->n_parts + part] = lrintf (face[part * shape->n_kept + i] * FI_CHANNEL_UNIT);
   }
+  return distance / *self->distance;
 }

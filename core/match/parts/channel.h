@@ -23,6 +23,7 @@ typedef struct {
   gfloat *nuisances;  /* [nuisance][face]: orthonormal ways in which all parts vary together. */
   gfloat *groups;     /* [group][face]: the means of strangers who look alike. */
   gfloat *gains;      /* [part]: turns a cosine into standard deviations among strangers. */
+  gfloat *distance;   /* How far the projection puts a stranger from the mean, as a rule. */
 } FiChannel;
 
 /* Points the arrays of @self into @values, unless that is NULL. Returns how many they take. */
@@ -34,14 +35,15 @@ fi_channel_face_values (const FiChannel *self)
   return self->shape->n_parts * self->shape->n_kept;
 }
 
-/* The three steps, in their order. */
-void fi_channel_project (const FiChannel *self, const gfloat *inputs, gfloat *face);
+/* The three steps, in their order. The first returns the face's distance from the mean. */
+gfloat fi_channel_project (const FiChannel *self, const gfloat *inputs, gfloat *face);
 void fi_channel_remove_nuisances (const FiChannel *self, gfloat *face);
 void fi_channel_remove_group (const FiChannel *self, gfloat *face);
 
 #define FI_CHANNEL_UNIT 127
 
-/* All three steps. Writes bytes as [value][part], with parts of length FI_CHANNEL_UNIT. */
-void fi_channel_encode (const FiChannel *self, const gfloat *inputs, gint8 *code);
+/* All three steps. Writes bytes as [value][part], with parts of length FI_CHANNEL_UNIT. Returns
+ * that distance over the usual one. */
+gfloat fi_channel_encode (const FiChannel *self, const gfloat *inputs, gint8 *code);
 
 G_END_DECLS

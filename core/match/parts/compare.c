@@ -18,29 +18,40 @@
 #define CELL_SLOPE 0.6f
 #define CELL_MEAN 0.5034f
 
-/* Strangers in one setting score higher, the more so the less that setting is like the pictures
- * that the model knows. They also spread wider in poor pictures, and the more the match rests on
- * textures. */
-#define USUAL_SETTING_SHIFT 1.85f
-#define RARE_SETTING_SHIFT 3.2f
-#define POOR_SHIFT 0.5f
-#define POOR_SPREAD 0.12f
-#define COVERED_SPREAD 0.23f
-#define TEXTURE_SPREAD 0.6f
+/* The network tells apart least well the faces that are least like most, so two of those need more
+ * in common. It also takes what both faces wear for a likeness, such as a pair of glasses. */
+#define ODDNESS_COST 2.3f
+#define SHARED_FRINGE_COST 1.5f
 
-/* An occluder in both faces multiplies that. A rare setting has much of the margin already, and
- * plain glasses there should not cost their wearer the name. */
-#define USUAL_SHARED_COVER_FACTOR 1.6f
-#define RARE_SHARED_COVER_FACTOR 1.15f
+/* Strangers in one setting score higher and spread wider, the more so the more that the match rests
+ * on textures. */
+typedef struct {
+  gfloat shift, spread;
+} Discount;
+
+/* For a likely setting, and what a certain one adds. */
+static const Discount bare_discounts[] = { { 1.05f, 0.08f }, { 2.4f, 0.02f } };
+static const Discount covered_discounts[] = { { 1.85f, 0.16f }, { 1.85f, 0.04f } };
+static const Discount texture_discounts[] = { { 1.6f, 0.7f }, { 4.3f, 0.9f } };
+
+/* One setting brings unusual faces closer still. Without this, people of an ancestry that is rare
+ * in news photos would be taken for each other more often than others are. */
+#define USUAL_ODDNESS 0.06f
+#define ODD_SHIFT 5.0f
+
+/* Too little shows between sunglasses and a scarf to rule out one setting. And two real masks are
+ * more alike than the drawn ones that the scales come from. */
+#define HIDDEN_SHARING 0.55f
+#define SAME_COVER_SHARING 0.3f
 
 /* The network takes an occluder that both faces wear for a likeness, above all in its map. */
-static const gfloat bare[] = { 0.22f, 1, 0.18f, 0, 0 };
-static const gfloat eyes[] = { 0.55f, 0.7f, 0.42f, 0, 0 };
-static const gfloat mouth[] = { 0.58f, 0.48f, 0.05f, 0.73f, 0.1f };
-static const gfloat both[] = { 1.1f, 0.25f, 0.55f, 0.27f, 0.3f };
-static const gfloat same_eyes[] = { 0.3f, 1, 0, 0, 0 };
-static const gfloat same_mouth[] = { 0.5f, 0.2f, 0, 0.8f, 0.15f };
-static const gfloat same_and_more[] = { 1, 0.3f, 0, 0.4f, 0 };
+static const gfloat bare[] = { 0.28f, 1, 0.07f, 0 };
+static const gfloat eyes[] = { 0.69f, 1, 0.1f, 0 };
+static const gfloat mouth[] = { 0.72f, 0.36f, 0.13f, 1 };
+static const gfloat both[] = { 1, 0.2f, 0.5f, 0.6f };
+static const gfloat same_eyes[] = { 0.3f, 1, 0, 0 };
+static const gfloat same_mouth[] = { 0.65f, 0.15f, 0, 1 };
+static const gfloat same_and_more[] = { 1, 0.3f, 0, 0.4f };
 
 /* The channels' weights, by the probe's cover and then the template's. Each entry has its own
  * scale in the model, so only the ratios within one matter. */
@@ -104,31 +115,33 @@ compare_parts (const gint8 *a, const gint8 *b, gsize ahead_bytes, gint n_kept, g
   }
 }
 
+/* Sets @fringe to the share of the face that is under or near something that both wear. */
 FI_CLONED static gfloat
-compare_textures (
-    const FiPartsTemplate *a, const FiPartsTemplate *b, gsize ahead_bytes, const gfloat *gains)
+compare_textures (const FiPartsTemplate *a, const FiPartsTemplate *b, gsize ahead_bytes,
+    const gfloat *gains, gfloat *fringe)
 {
-  gfloat terms[FI_PARTS], counts[FI_PARTS];
+  gfloat terms[FI_PARTS], counts[FI_PARTS], fringes[FI_PARTS];
 
   fetch ((const gchar *) b + ahead_bytes, offsetof (FiPartsTemplate, textures));
   compare_parts ((const gint8 *) a->textures, (const gint8 *) b->textures, ahead_bytes,
       FI_PART_KEPT, FI_PARTS, gains, PART_SLOPE, terms);
   for (gint part = 0; part < FI_PARTS; part++) {
-    counts[part] =
-        a->visible[part] * b->visible[part] * (1.0f / (FI_FULLY_VISIBLE * FI_FULLY_VISIBLE));
+    fringes[part] = fi_template_both (a->fringed[part], b->fringed[part]);
+    counts[part] = fi_template_both (a->visible[part], b->visible[part]) * (1 - fringes[part]);
     terms[part] = (terms[part] - PART_MEAN) * counts[part];
   }
+  *fringe = sum_lanes (fringes, FI_PARTS) * (1.0f / FI_PARTS);
   /* The few parts added keep a face with next to nothing visible from a wild total. */
   return sum_lanes (terms, FI_PARTS) / sqrtf (sum_lanes (counts, FI_PARTS) + 4);
 }
 
 FI_CLONED static gfloat
 compare_maps (
-    const FiChipTemplate *a, const FiChipTemplate *b, gsize ahead_bytes, const gfloat *gains)
+    const FiFusedTemplate *a, const FiFusedTemplate *b, gsize ahead_bytes, const gfloat *gains)
 {
   gfloat terms[FI_MAP_CELLS];
 
-  fetch (b->values + ahead_bytes, sizeof b->values);
+  fetch (b->whole.values + ahead_bytes, sizeof b->whole + sizeof b->upper);
   compare_parts ((const gint8 *) a->map, (const gint8 *) b->map, ahead_bytes, FI_MAP_KEPT,
       FI_MAP_CELLS, gains, CELL_SLOPE, terms);
   return (sum_lanes (terms, FI_MAP_CELLS) - FI_MAP_CELLS * CELL_MEAN) / 2.5f;
@@ -141,7 +154,8 @@ compare_values (const FiChipTemplate *a, const FiChipTemplate *b, const gfloat *
 
   for (gint i = 0; i < FI_EMBEDDING_VALUES; i++)
     dot += a->values[i] * b->values[i];
-  return dot * *gain * (1.0f / (FI_CHANNEL_UNIT * FI_CHANNEL_UNIT));
+  return dot * *gain * (1.0f / (FI_CHANNEL_UNIT * FI_CHANNEL_UNIT)) -
+      (a->oddness + b->oddness) * (ODDNESS_COST / FI_ODDNESS_UNIT);
 }
 
 FiComparison
@@ -157,23 +171,30 @@ fi_compare_channels (const FiComparison *self, const FiPartsTemplate *template, 
   const FiChannel *channels = self->model->channels;
   const FiFusedTemplate *a = (const FiFusedTemplate *) self->probe,
                         *b = (const FiFusedTemplate *) template;
+  gfloat fringe;
 
   memset (likeness, 0, FI_N_CHANNELS * sizeof *likeness);
-  likeness[FI_CHANNEL_GABOR] =
-      compare_textures (self->probe, template, self->ahead_bytes, channels[FI_CHANNEL_GABOR].gains);
+  likeness[FI_CHANNEL_GABOR] = compare_textures (
+      self->probe, template, self->ahead_bytes, channels[FI_CHANNEL_GABOR].gains, &fringe);
   if (!self->fused)
     return;
 
+  gfloat worn = SHARED_FRINGE_COST * fringe;
   likeness[FI_CHANNEL_WHOLE] =
-      compare_values (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE].gains);
-  likeness[FI_CHANNEL_WHOLE_MAP] =
-      compare_maps (&a->whole, &b->whole, self->ahead_bytes, channels[FI_CHANNEL_WHOLE_MAP].gains);
-  if (self->probe->cover & FI_COVER_MOUTH) {
+      compare_values (&a->whole, &b->whole, channels[FI_CHANNEL_WHOLE].gains) - worn;
+  likeness[FI_CHANNEL_MAP] =
+      compare_maps (a, b, self->ahead_bytes, channels[FI_CHANNEL_MAP].gains) - worn;
+  if (self->probe->cover & FI_COVER_MOUTH)
     likeness[FI_CHANNEL_UPPER] =
-        compare_values (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER].gains);
-    likeness[FI_CHANNEL_UPPER_MAP] = compare_maps (
-        &a->upper, &b->upper, self->ahead_bytes, channels[FI_CHANNEL_UPPER_MAP].gains);
-  }
+        compare_values (&a->upper, &b->upper, channels[FI_CHANNEL_UPPER].gains) - worn;
+}
+
+static gfloat
+excess_oddness (const FiPartsTemplate *fused)
+{
+  return MAX (
+      ((const FiFusedTemplate *) fused)->whole.oddness * (1.0f / FI_ODDNESS_UNIT) - USUAL_ODDNESS,
+      0);
 }
 
 FiPair
@@ -182,7 +203,6 @@ fi_compare (const FiComparison *self, const FiPartsTemplate *template)
   FiPair pair = {
     .setting = fi_setting_compare (&self->setting, template->setting),
     .cover = template->cover % FI_N_COVERS,
-    .poverty = MAX (self->probe->poverty, template->poverty),
   };
   const gfloat *weight = weights[self->probe->cover][pair.cover];
   gfloat likeness[FI_N_CHANNELS];
@@ -190,13 +210,17 @@ fi_compare (const FiComparison *self, const FiPartsTemplate *template)
   fi_compare_channels (self, template, likeness);
   for (gint i = 0; i < FI_N_CHANNELS; i++)
     pair.total += weight[i] * likeness[i];
+  if (self->fused)
+    pair.oddness = excess_oddness (self->probe) + excess_oddness (template);
   return pair;
 }
 
-static gfloat
-by_rarity (const FiComparison *self, gfloat usual, gfloat rare)
+gfloat
+fi_compare_sharing (const FiComparison *self, FiPair pair)
 {
-  return usual + (rare - usual) * self->setting.rarity;
+  if ((self->probe->cover | pair.cover) == (FI_COVER_MOUTH | FI_COVER_EYES))
+    return MAX (pair.setting, HIDDEN_SHARING);
+  return self->probe->cover & pair.cover ? MAX (pair.setting, SAME_COVER_SHARING) : pair.setting;
 }
 
 gfloat
@@ -204,20 +228,15 @@ fi_compare_evidence (const FiComparison *self, FiPair pair)
 {
   const FiCoverScale *scale =
       &self->model->scales[self->fused].covers[self->probe->cover][pair.cover];
-  gfloat poverty = (gfloat) pair.poverty / G_MAXUINT8, shared = pair.setting;
-  gfloat shift = by_rarity (self, USUAL_SETTING_SHIFT, RARE_SETTING_SHIFT) + POOR_SHIFT * poverty;
-  gfloat spread = POOR_SPREAD * poverty;
+  const Discount *by_cover = self->probe->cover | pair.cover ? covered_discounts : bare_discounts;
+  const Discount *discounts = self->fused ? by_cover : texture_discounts;
+  gfloat sharing = fi_compare_sharing (self, pair), likely = MIN (sharing, 1);
+  gfloat certain = sharing - likely;
+  gfloat shift =
+      (discounts[0].shift + ODD_SHIFT * pair.oddness) * likely + discounts[1].shift * certain;
+  gfloat spread = discounts[0].spread * likely + discounts[1].spread * certain;
 
-  /* A usual setting is never plainly shared, since chance gives as much. Textures cannot afford
-   * that doubt. */
-  if (!self->fused || self->probe->cover | pair.cover) {
-    shared = MIN (shared * by_rarity (self, 2, 1), 1);
-    spread =
-        self->fused ? sqrtf (spread * spread + COVERED_SPREAD * COVERED_SPREAD) : TEXTURE_SPREAD;
-  }
-  if (self->probe->cover & pair.cover)
-    shared *= by_rarity (self, USUAL_SHARED_COVER_FACTOR, RARE_SHARED_COVER_FACTOR);
-  return ((pair.total - scale->centre) * scale->gain - shift * shared) / (1 + spread * shared);
+  return ((pair.total - scale->centre) * scale->gain - shift) / (1 + spread);
 }
 
 gfloat

@@ -9,8 +9,8 @@
 #define SHARPNESS 1.5f
 
 /* Rectangles of parts. */
-static const FiBox forehead = { 5, 1, 2, 2 }, inner_face = { 2, 1, 8, 8 }, mouth = { 3, 8, 6, 3 };
-static const FiBox left_eye = { 2, 4, 3, 1 }, right_eye = { 7, 4, 3, 1 };
+static const FiBox forehead = { 5, 3, 2, 2 }, inner_face = { 2, 3, 8, 7 }, mouth = { 3, 9, 6, 3 };
+static const FiBox left_eye = { 2, 5, 3, 1 }, right_eye = { 7, 5, 3, 1 };
 static const FiBox all = { 0, 0, FI_PARTS_PER_SIDE, FI_PARTS_PER_SIDE };
 
 static gfloat
@@ -79,21 +79,25 @@ fi_cover_run (const FiCoverNet *net, const gfloat *inputs, gfloat *hidden, gfloa
     hidden[i] = MAX (hidden[i], 0);
 
   memcpy (odds, net->output_bias, sizeof net->output_bias);
-  fi_vector_add_rows (odds, (const gfloat *) net->output, hidden, FI_COVER_HIDDEN, FI_PARTS);
+  fi_vector_add_rows (
+      odds, (const gfloat *) net->output, hidden, FI_COVER_HIDDEN, FI_COVER_OUTPUTS);
 }
 
 FiCover
-fi_cover_judge (const FiPartsModel *model, const FiAppearance *face, gfloat *visible)
+fi_cover_judge (const FiPartsModel *model, const FiAppearance *face, FiExposure *exposure)
 {
   const FiCoverNet *net = &model->cover;
-  gfloat inputs[FI_COVER_INPUTS], hidden[FI_COVER_HIDDEN], odds[FI_PARTS];
+  gfloat inputs[FI_COVER_INPUTS], hidden[FI_COVER_HIDDEN], odds[FI_COVER_OUTPUTS];
+  gfloat *visible = exposure->visible;
 
   fi_cover_describe (model, face, inputs);
   for (gint i = 0; i < FI_COVER_INPUTS; i++)
     inputs[i] = (inputs[i] - net->mean[i]) * net->gain[i];
   fi_cover_run (net, inputs, hidden, odds);
-  for (gint part = 0; part < FI_PARTS; part++)
+  for (gint part = 0; part < FI_PARTS; part++) {
     visible[part] = 1 / (1 + expf (SHARPNESS * (odds[part] - PRIOR_ODDS)));
+    exposure->fringed[part] = 1 / (1 + expf (-SHARPNESS * odds[FI_PARTS + part]));
+  }
 
   gfloat eyes = (mean_over (visible, left_eye) + mean_over (visible, right_eye)) / 2;
   return (mean_over (visible, mouth) < 0.5f ? FI_COVER_MOUTH : 0) |

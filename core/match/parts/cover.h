@@ -10,10 +10,17 @@ G_BEGIN_DECLS
 void fi_cover_describe (const FiPartsModel *model, const FiAppearance *face, gfloat *inputs);
 
 /* From inputs that have been brought to mean 0 and variance 1, sets the hidden layer's outputs and
- * each part's log odds of being covered. */
+ * each part's log odds of being covered, and then each one's of being near anything worn. */
 void fi_cover_run (const FiCoverNet *net, const gfloat *inputs, gfloat *hidden, gfloat *odds);
 
-/* Sets how much each part may count, from 0 to 1, and returns the regions that are hidden. */
-FiCover fi_cover_judge (const FiPartsModel *model, const FiAppearance *face, gfloat *visible);
+/* Each from 0 to 1. */
+typedef struct {
+  gfloat visible[FI_PARTS];
+  /* Whether the part's filters reach the edge of an occluder, or the rim of clear glasses. */
+  gfloat fringed[FI_PARTS];
+} FiExposure;
+
+/* Returns the regions that are hidden. */
+FiCover fi_cover_judge (const FiPartsModel *model, const FiAppearance *face, FiExposure *exposure);
 
 G_END_DECLS

@@ -17,10 +17,12 @@ typedef struct {
   gfloat map[FI_MAP_CELLS * FI_MAP_INPUTS];
 } FiEmbedding;
 
-/* With @both_ways, the mean over the chip and its mirror image, at twice the cost. Reads only the
- * mean shape of @model. */
+/* Reads only the mean shape of @model. */
 gboolean fi_embedding_compute (FiEngine *engine, const FiPartsModel *model,
-    const FiPortrait *portrait, FiChip chip, gboolean both_ways, FiEmbedding *embedding,
-    GError **error);
+    const FiPortrait *portrait, FiChip chip, FiEmbedding *embedding, GError **error);
+
+/* Averages @embedding, from the above, with that of the chip's mirror image. */
+gboolean fi_embedding_add_mirror (FiEngine *engine, const FiPartsModel *model,
+    const FiPortrait *portrait, FiChip chip, FiEmbedding *embedding, GError **error);
 
 G_END_DECLS

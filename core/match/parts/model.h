@@ -36,15 +36,15 @@ enum {
 };
 
 #define FI_COVER_INPUTS (6 * FI_PARTS)
-#define FI_COVER_HIDDEN 32
+#define FI_COVER_HIDDEN 48
+#define FI_COVER_OUTPUTS (2 * FI_PARTS)
 #define FI_SETTING_VALUES (FI_TONES + 4)
 
 typedef enum {
   FI_CHANNEL_GABOR,
   FI_CHANNEL_WHOLE,
-  FI_CHANNEL_WHOLE_MAP,
+  FI_CHANNEL_MAP,
   FI_CHANNEL_UPPER,
-  FI_CHANNEL_UPPER_MAP,
   FI_N_CHANNELS,
 } FiChannelId;
 
@@ -59,7 +59,7 @@ typedef enum {
 typedef struct {
   gfloat mean[FI_COVER_INPUTS], gain[FI_COVER_INPUTS];
   gfloat hidden[FI_COVER_INPUTS][FI_COVER_HIDDEN], hidden_bias[FI_COVER_HIDDEN];
-  gfloat output[FI_COVER_HIDDEN][FI_PARTS], output_bias[FI_PARTS];
+  gfloat output[FI_COVER_HIDDEN][FI_COVER_OUTPUTS], output_bias[FI_COVER_OUTPUTS];
 } FiCoverNet;
 
 /* How light, colour, sharpness and pose vary among all pictures, and among those of one camera. */

@@ -13,6 +13,19 @@ typedef struct {
   FiGaborBank *bank;
 } Parts;
 
+/* To save time, a probe starts without the mirror image that a template has. */
+typedef struct {
+  FiFusedTemplate quick;
+  FiEmbedding whole; /* What that came from. */
+  FiFusedTemplate refined;
+  gsize refinement; /* A Refinement, set once. */
+} FusedProbe;
+
+typedef enum {
+  REFINED = 1,
+  NOT_REFINED
+} Refinement;
+
 static gboolean
 is_fused (const FiMatcher *matcher)
 {
@@ -43,7 +56,6 @@ open_as (const FiMatcherClass *klass, GBytes *trained, GError **error)
   FiPartsModel *own_model = trained ? fi_parts_model_read (trained, error) : NULL;
   const FiPartsModel *model = trained ? own_model : get_builtin_model (error);
   gboolean fused = klass == &fi_fused_class;
-  gsize n_bytes = fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate);
 
   if (!model)
     return NULL;
@@ -52,8 +64,8 @@ open_as (const FiMatcherClass *klass, GBytes *trained, GError **error)
   self->matcher = (FiMatcher){
     .klass = klass,
     .recipe = g_strdup_printf ("%s-%d-%08x", klass->name, RECIPE_VERSION, model->fingerprint),
-    .template_bytes = n_bytes,
-    .probe_bytes = n_bytes,
+    .template_bytes = fused ? sizeof (FiFusedTemplate) : sizeof (FiPartsTemplate),
+    .probe_bytes = fused ? sizeof (FusedProbe) : sizeof (FiPartsTemplate),
     .calibration = model->scales[fused].calibration,
   };
   self->model = model;
@@ -94,40 +106,61 @@ describe_parts (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *po
   return TRUE;
 }
 
+/* From the chip and its mirror image. */
 static gboolean
 describe_chip (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, FiChip chip,
-    gboolean both_ways, FiFusedTemplate *template, GError **error)
+    FiFusedTemplate *template, GError **error)
 {
   const FiPartsModel *model = ((const Parts *) matcher)->model;
   FiEmbedding embedding;
 
-  if (!fi_embedding_compute (engine, model, portrait, chip, both_ways, &embedding, error))
+  if (!fi_embedding_compute (engine, model, portrait, chip, &embedding, error) ||
+      !fi_embedding_add_mirror (engine, model, portrait, chip, &embedding, error))
     return FALSE;
   fi_template_encode_chip (model, chip, &embedding, template);
   return TRUE;
 }
 
-/* Enrolment happens once, so it can afford every view. */
 static gboolean
 make_fused_template (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer template, GError **error)
 {
   return describe_parts (matcher, engine, portrait, template, error) &&
-      describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, TRUE, template, error) &&
-      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, TRUE, template, error);
+      describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, template, error) &&
+      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, template, error);
 }
 
-/* A bare face needs one run of the network; a masked one needs all the help there is. */
 static gboolean
 make_fused_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
-    gpointer probe, GError **error)
+    gpointer out, GError **error)
 {
-  const FiPartsTemplate *parts = probe;
+  const FiPartsModel *model = ((const Parts *) matcher)->model;
+  FusedProbe *probe = out;
 
-  return describe_parts (matcher, engine, portrait, probe, error) &&
-      describe_chip (matcher, engine, portrait, FI_CHIP_WHOLE, FALSE, probe, error) &&
-      (!(parts->cover & FI_COVER_MOUTH) ||
-          describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, TRUE, probe, error));
+  if (!describe_parts (matcher, engine, portrait, &probe->quick, error) ||
+      !fi_embedding_compute (engine, model, portrait, FI_CHIP_WHOLE, &probe->whole, error))
+    return FALSE;
+  fi_template_encode_chip (model, FI_CHIP_WHOLE, &probe->whole, &probe->quick);
+  return !(probe->quick.parts.cover & FI_COVER_MOUTH) ||
+      describe_chip (matcher, engine, portrait, FI_CHIP_UPPER, &probe->quick, error);
+}
+
+static gconstpointer
+refine_fused_probe (
+    const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer data)
+{
+  const FiPartsModel *model = ((const Parts *) matcher)->model;
+  FusedProbe *probe = data;
+
+  if (g_once_init_enter (&probe->refinement)) {
+    gboolean mirrored =
+        fi_embedding_add_mirror (engine, model, portrait, FI_CHIP_WHOLE, &probe->whole, NULL);
+
+    probe->refined = probe->quick;
+    fi_template_encode_chip (model, FI_CHIP_WHOLE, &probe->whole, &probe->refined);
+    g_once_init_leave (&probe->refinement, mirrored ? REFINED : NOT_REFINED);
+  }
+  return probe->refinement == REFINED ? &probe->refined : NULL;
 }
 
 FiComparison
@@ -151,20 +184,11 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
     gconstpointer template, FiExplanation *explanation)
 {
   const FiPartsTemplate *a = probe, *b = template;
-  FiPoint square[FI_WARP_NODES], nodes[FI_WARP_NODES];
-
-  for (gint i = 0; i < FI_WARP_NODES; i++) {
-    gint column = i % (FI_PARTS_PER_SIDE + 1), row = i / (FI_PARTS_PER_SIDE + 1);
-
-    square[i] = (FiPoint){ (gfloat) column / FI_PARTS_PER_SIDE, (gfloat) row / FI_PARTS_PER_SIDE };
-  }
-  fi_warp_find_nodes (((const Parts *) matcher)->model, portrait, nodes);
 
   explanation->per_side = FI_PARTS_PER_SIDE;
-  explanation->to_picture = fi_affine_fit_similarity (square, nodes, FI_WARP_NODES);
+  explanation->to_picture = fi_warp_approximate (((const Parts *) matcher)->model, portrait);
   for (gint part = 0; part < FI_PARTS; part++)
-    explanation->counted[part] =
-        a->visible[part] * b->visible[part] / (gfloat) (FI_FULLY_VISIBLE * FI_FULLY_VISIBLE);
+    explanation->counted[part] = fi_template_both (a->visible[part], b->visible[part]);
 }
 
 const FiMatcherClass fi_parts_class = {
@@ -183,6 +207,7 @@ const FiMatcherClass fi_fused_class = {
   .close = close_matcher,
   .make_template = make_fused_template,
   .make_probe = make_fused_probe,
+  .refine_probe = refine_fused_probe,
   .scan = scan,
   .explain = explain,
 };

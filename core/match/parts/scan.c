@@ -4,10 +4,11 @@
 
 /* What the model knows of strangers counts for as much as this many people of the gallery. It knows
  * least about those who share the probe's setting. */
-#define LEVEL_PRIOR_PEOPLE 8.0
-#define SETTING_PRIOR_PEOPLE 0.3
-#define SPREAD_PRIOR_PEOPLE 30.0
-/* A twin, or one person under two names, must not pass for the gallery's spread. */
+#define LEVEL_PRIOR_PEOPLE 16.0
+#define SETTING_PRIOR_PEOPLE 0.55
+#define SPREAD_PRIOR_PEOPLE 24.0
+/* More evidence than this is of a twin, or of one person under two names, and shows nothing of what
+ * strangers score. */
 #define MAX_STRANGER 4.0f
 #define MAX_SAMPLE 512
 
@@ -59,9 +60,9 @@ observe_strangers (
       best = i;
   }
   for (guint i = 0; i < templates->n_templates; i += step) {
-    gfloat e = CLAMP (evidence[i], -MAX_STRANGER, MAX_STRANGER), s = settings[i];
+    gfloat e = MAX (evidence[i], -MAX_STRANGER), s = settings[i];
 
-    if (templates->people[i] != templates->people[best]) {
+    if (templates->people[i] != templates->people[best] && e < MAX_STRANGER) {
       sums =
           (Moments){ 0, sums.e + e, sums.s + s, sums.ee + e * e, sums.es + e * s, sums.ss + s * s };
       n++;
@@ -122,7 +123,7 @@ fi_parts_scan (const FiComparison *comparison, const FiTemplates *templates, gbo
     FiPair pair =
         fi_compare (&running, (const FiPartsTemplate *) (templates->data + i * template_bytes));
     evidence[i] = fi_compare_evidence (comparison, pair);
-    settings[i] = pair.setting;
+    settings[i] = fi_compare_sharing (comparison, pair);
   }
   adapt_to_gallery (observe_strangers (templates, step, evidence, settings), n, settings, evidence);
 

@@ -7,21 +7,13 @@
 #define CODE_UNIT 40.0f
 #define MAX_DEVIATIONS 3.0f
 
-/* From the mean setting. About half of all news photos lie nearer than the first. */
-#define USUAL_DISTANCE 1.9f
-#define RARE_DISTANCE 3.6f
-
-#define AMPLE_PIXELS 64.0f
-#define POOR_PIXELS 48.0f
-#define LEAST_COLOUR_RANGE 0.04f
-
-/* The middle of the grid is the middle of the face. */
+/* From the middle of the face; its cheeks are about 1 from there. */
 static FiPoint
 place (gint part)
 {
-  gint column = part % FI_PARTS_PER_SIDE, row = part / FI_PARTS_PER_SIDE;
+  FiPoint at = fi_warp_part_on_shape (part);
 
-  return (FiPoint){ (column - 5.5f) / 3, (row - 5.5f) / 3 };
+  return (FiPoint){ at.x / 0.63f, (at.y - 0.34f) / 0.63f };
 }
 
 void
@@ -76,38 +68,19 @@ fi_setting_encode (
   }
 }
 
-gfloat
-fi_setting_poverty (const FiAppearance *face)
-{
-  const gfloat *redness = face->tones[FI_TONE_RED_GREEN];
-  gfloat least = redness[0], most = redness[0];
-
-  for (gint part = 0; part < FI_PARTS; part++) {
-    least = MIN (least, redness[part]);
-    most = MAX (most, redness[part]);
-  }
-
-  gfloat small = (AMPLE_PIXELS - face->size_pixels) / (AMPLE_PIXELS - POOR_PIXELS);
-  return most - least < LEAST_COLOUR_RANGE ? 1 : CLAMP (small, 0, 1);
-}
-
 /* For two standard normals a and b with correlation r, against none, the log ratio is
  * (2 r a b - r^2 (a^2 + b^2)) / 2 (1 - r^2) - log (1 - r^2) / 2. */
 FiSettingProbe
 fi_setting_prepare (const FiSettingModel *model, const gint8 *code)
 {
   FiSettingProbe probe = { 0 };
-  gfloat squares = 0;
 
   for (gint i = 0; i < FI_SETTING_VALUES; i++) {
     gfloat a = code[i] / CODE_UNIT, r = model->correlations[i], free = 1 - r * r;
 
-    squares += r * a * a;
     probe.constant -= r * r * a * a / (2 * free) + logf (free) / 2;
     probe.linear[i] = r * a / free / CODE_UNIT;
     probe.square[i] = -r * r / (2 * free) / (CODE_UNIT * CODE_UNIT);
   }
-  probe.rarity =
-      CLAMP ((sqrtf (squares) - USUAL_DISTANCE) / (RARE_DISTANCE - USUAL_DISTANCE), 0, 1);
   return probe;
 }

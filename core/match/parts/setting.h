@@ -15,24 +15,22 @@ void fi_setting_describe (
 void fi_setting_encode (
     const FiSettingModel *model, const FiAppearance *face, const gfloat *visible, gint8 *code);
 
-/* From 0 to 1, for a picture that is small or has no colour. It shows less of what sets people
- * apart, so more strangers come close. */
-gfloat fi_setting_poverty (const FiAppearance *face);
-
 /* One setting, made ready to be compared with many. */
 typedef struct {
-  gfloat rarity; /* From 0, for a setting like most, to 1. */
   gfloat constant;
   gfloat linear[FI_SETTING_VALUES], square[FI_SETTING_VALUES];
 } FiSettingProbe;
 
 FiSettingProbe fi_setting_prepare (const FiSettingModel *model, const gint8 *code);
 
-/* The log likelihood ratios of one camera against two, between which belief in one grows. */
-#define FI_SETTING_DOUBT (-1.0f)
-#define FI_SETTING_CERTAIN 7.5f
+/* Log likelihood ratios of one camera against two. Chance alone gives ordinary pictures a few, so
+ * only an unusual camera can reach the last. */
+#define FI_SETTING_DOUBTFUL (-1.7f)
+#define FI_SETTING_LIKELY 3.2f
+#define FI_SETTING_STRIKING 4.8f
+#define FI_SETTING_CERTAIN 8.2f
 
-/* From 0, for another setting, to 1 for the same. */
+/* 0 for another setting, 1 if it is likely to be the same, and 2 if it is certain. */
 static inline gfloat
 fi_setting_compare (const FiSettingProbe *probe, const gint8 *code)
 {
@@ -40,7 +38,10 @@ fi_setting_compare (const FiSettingProbe *probe, const gint8 *code)
 
   for (gint i = 0; i < FI_SETTING_VALUES; i++)
     sum += (probe->linear[i] + probe->square[i] * code[i]) * code[i];
-  return CLAMP ((sum - FI_SETTING_DOUBT) / (FI_SETTING_CERTAIN - FI_SETTING_DOUBT), 0, 1);
+
+  gfloat likely = (sum - FI_SETTING_DOUBTFUL) * (1 / (FI_SETTING_LIKELY - FI_SETTING_DOUBTFUL));
+  gfloat certain = (sum - FI_SETTING_STRIKING) * (1 / (FI_SETTING_CERTAIN - FI_SETTING_STRIKING));
+  return CLAMP (likely, 0, 1) + CLAMP (certain, 0, 1);
 }
 
 G_END_DECLS

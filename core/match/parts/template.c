@@ -11,13 +11,14 @@ void
 fi_template_encode_parts (
     const FiPartsModel *model, const FiAppearance *face, FiPartsTemplate *template)
 {
-  gfloat visible[FI_PARTS];
+  FiExposure exposure;
 
-  template->cover = fi_cover_judge (model, face, visible);
-  for (gint part = 0; part < FI_PARTS; part++)
-    template->visible[part] = lrintf (visible[part] * FI_FULLY_VISIBLE);
-  template->poverty = lrintf (fi_setting_poverty (face) * G_MAXUINT8);
-  fi_setting_encode (&model->setting, face, visible, template->setting);
+  template->cover = fi_cover_judge (model, face, &exposure);
+  for (gint part = 0; part < FI_PARTS; part++) {
+    template->visible[part] = lrintf (exposure.visible[part] * G_MAXUINT8);
+    template->fringed[part] = lrintf (exposure.fringed[part] * G_MAXUINT8);
+  }
+  fi_setting_encode (&model->setting, face, exposure.visible, template->setting);
   fi_channel_encode (&model->channels[FI_CHANNEL_GABOR], (const gfloat *) face->textures,
       (gint8 *) template->textures);
 }
@@ -28,9 +29,12 @@ fi_template_encode_chip (
 {
   gboolean upper = chip == FI_CHIP_UPPER;
   FiChipTemplate *code = upper ? &template->upper : &template->whole;
+  gfloat distance =
+      fi_channel_encode (&model->channels[upper ? FI_CHANNEL_UPPER : FI_CHANNEL_WHOLE],
+          embedding->values, code->values);
+  gfloat oddness = logf (distance) * FI_ODDNESS_UNIT;
 
-  fi_channel_encode (&model->channels[upper ? FI_CHANNEL_UPPER : FI_CHANNEL_WHOLE],
-      embedding->values, code->values);
-  fi_channel_encode (&model->channels[upper ? FI_CHANNEL_UPPER_MAP : FI_CHANNEL_WHOLE_MAP],
-      embedding->map, (gint8 *) code->map);
+  code->oddness = lrintf (CLAMP (oddness, G_MININT8, G_MAXINT8));
+  if (!upper)
+    fi_channel_encode (&model->channels[FI_CHANNEL_MAP], embedding->map, (gint8 *) template->map);
 }

@@ -6,24 +6,32 @@
 
 G_BEGIN_DECLS
 
-#define FI_FULLY_VISIBLE 255
-
 typedef struct {
   gint8 setting[FI_SETTING_VALUES];
-  guint8 cover;   /* An FiCover. */
-  guint8 poverty; /* As fi_setting_poverty() gives it, up to 255. */
-  guint8 unused[2];
-  guint8 visible[FI_PARTS];
+  guint8 cover; /* An FiCover. */
+  guint8 unused[3];
+  guint8 visible[FI_PARTS], fringed[FI_PARTS]; /* As in an FiExposure, up to 255. */
   gint8 textures[FI_PART_KEPT][FI_PARTS];
 } FiPartsTemplate;
 
+/* The product of two bytes that stand for 0 to 1. */
+static inline gfloat
+fi_template_both (guint8 a, guint8 b)
+{
+  return a * b * (1.0f / (G_MAXUINT8 * G_MAXUINT8));
+}
+
+#define FI_ODDNESS_UNIT 200
+
 typedef struct {
   gint8 values[FI_EMBEDDING_VALUES];
-  gint8 map[FI_MAP_KEPT][FI_MAP_CELLS];
+  gint8 oddness; /* The logarithm of how many times further from the mean it lies than most do. */
+  guint8 unused[15];
 } FiChipTemplate;
 
 typedef struct {
   FiPartsTemplate parts;
+  gint8 map[FI_MAP_KEPT][FI_MAP_CELLS];
   FiChipTemplate whole;
   FiChipTemplate upper; /* In a probe, only if the mouth is covered. */
 } FiFusedTemplate;

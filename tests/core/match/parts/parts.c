@@ -104,7 +104,8 @@ GST_END_TEST;
 /* Each against a gallery of each other one, all in the very same occluder. */
 GST_START_TEST (test_a_shared_occluder_or_camera_is_no_evidence)
 {
-  const gchar *occlusion = (const gchar *[]){ "none", "sunglasses", "mask" }[__i__ / 2];
+  const gchar *occlusion = (const gchar *[]){ "none", "sunglasses", "mask", "scarf", "hand", "hat",
+    "glasses" }[__i__ / 2];
   g_autoptr (FiMatcher) matcher = fi_matcher_open (matchers[__i__ % 2], NULL, NULL);
   g_autofree guint8 *data = enrol_all (matcher, occlusion);
   guint n_named = 0, n_trials = N_PEOPLE * (N_PEOPLE - 1);
@@ -133,15 +134,15 @@ GST_END_TEST;
 GST_START_TEST (test_covered_parts_are_set_aside)
 {
   enum {
-    BROW = 1 * 12 + 6,
-    EYE = 4 * 12 + 3,
-    MOUTH = 9 * 12 + 6
+    BROW = 3 * 12 + 6,
+    EYE = 5 * 12 + 3,
+    MOUTH = 10 * 12 + 6
   };
   static const struct {
     const gchar *occlusion;
     gboolean eye, mouth;
   } cases[] = { { "none", TRUE, TRUE }, { "sunglasses", FALSE, TRUE }, { "mask", TRUE, FALSE },
-    { "combined", FALSE, FALSE } };
+    { "combined", FALSE, FALSE }, { "glasses", TRUE, TRUE } };
   g_autoptr (FiMatcher) matcher = fi_matcher_open ("parts", NULL, NULL);
 
   for (gsize c = 0; c < G_N_ELEMENTS (cases); c++) {
@@ -185,30 +186,31 @@ GST_START_TEST (test_kernels_equal_plain_loops)
     const FiFusedTemplate *a = &all[i / 2], *b = &all[(i + 1) / 2 % N_PEOPLE];
     FiComparison comparison = fi_parts_begin_comparison (matcher, a);
     const FiChannel *channels = comparison.model->channels;
-    gdouble texture = 0, count = 0, map = 0, whole = 0;
+    gdouble texture = 0, count = 0, fringe = 0, map = 0, whole = 0;
     gfloat fast[FI_N_CHANNELS];
 
     for (guint part = 0; part < FI_PARTS; part++) {
-      gdouble weight = a->parts.visible[part] / 255.0 * b->parts.visible[part] / 255.0;
+      gdouble worn = a->parts.fringed[part] / 255.0 * b->parts.fringed[part] / 255.0;
+      gdouble weight = a->parts.visible[part] / 255.0 * b->parts.visible[part] / 255.0 * (1 - worn);
 
       texture += weight *
           (plain_hinges (
                a->parts.textures[0], b->parts.textures[0], &channels[FI_CHANNEL_GABOR], 1, part) -
               0.4537);
       count += weight;
+      fringe += 1.5 * worn / FI_PARTS;
     }
     for (guint cell = 0; cell < FI_MAP_CELLS; cell++)
-      map += plain_hinges (
-                 a->whole.map[0], b->whole.map[0], &channels[FI_CHANNEL_WHOLE_MAP], 0.6, cell) -
-          0.5034;
+      map += plain_hinges (a->map[0], b->map[0], &channels[FI_CHANNEL_MAP], 0.6, cell) - 0.5034;
     for (guint j = 0; j < FI_EMBEDDING_VALUES; j++)
       whole += a->whole.values[j] / 127.0 * b->whole.values[j] / 127.0;
 
     fi_compare_channels (&comparison, &b->parts, fast);
     fail_unless (fabs (fast[FI_CHANNEL_GABOR] - texture / sqrt (count + 4)) < 1e-3);
-    fail_unless (fabs (fast[FI_CHANNEL_WHOLE_MAP] - map / 2.5) < 1e-3);
+    fail_unless (fabs (fast[FI_CHANNEL_MAP] - map / 2.5 + fringe) < 1e-3);
     fail_unless (
-        fabs (fast[FI_CHANNEL_WHOLE] - whole * channels[FI_CHANNEL_WHOLE].gains[0]) < 1e-3);
+        fabs (fast[FI_CHANNEL_WHOLE] - whole * channels[FI_CHANNEL_WHOLE].gains[0] + fringe +
+            2.3 * (a->whole.oddness + b->whole.oddness) / FI_ODDNESS_UNIT) < 1e-3);
   }
 }
 GST_END_TEST;
@@ -236,6 +238,8 @@ GST_START_TEST (test_any_bytes_scan_and_the_shortlist_keeps_the_match)
   /* Noise about as long as a real template stands in for strangers. */
   for (gsize i = 0; i < n * sizeof *all; i++)
     ((gint8 *) all)[i] = g_rand_int_range (rand, -15, 16);
+  for (guint i = 0; i < n; i++)
+    all[i].parts.cover = 0;
   fi_matcher_make_template (matcher, engine, people[3], &all[301], NULL);
   fi_parts_scan (&comparison, &templates, FALSE, full);
   fi_parts_scan (&comparison, &templates, TRUE, listed);
@@ -278,7 +282,7 @@ parts_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_unchecked_fixture (tcase, set_up, tear_down);
   tcase_add_loop_test (tcase, test_covered_faces_are_named, 0, 2);
-  tcase_add_loop_test (tcase, test_a_shared_occluder_or_camera_is_no_evidence, 0, 6);
+  tcase_add_loop_test (tcase, test_a_shared_occluder_or_camera_is_no_evidence, 0, 14);
   tcase_add_test (tcase, test_covered_parts_are_set_aside);
   tcase_add_test (tcase, test_kernels_equal_plain_loops);
   tcase_add_test (tcase, test_any_bytes_scan_and_the_shortlist_keeps_the_match);

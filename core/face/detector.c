@@ -17,6 +17,7 @@
 #define HALF_BELIEF 0.35f
 #define SURE_PRESENCE 0.9f
 #define MAX_CROP_SIDE 200
+#define CROP_PRESENCE 0.5f /* About one small picture in a thousand reaches this with no face. */
 
 /* Replaces @face with what the network makes of it when it is upright and large in the input. */
 static gboolean
@@ -98,7 +99,7 @@ try_as_crop (
     return TRUE;
 
   g_autoptr (FiPortrait) portrait = fi_portrait_new_aligned (engine, image, error);
-  if (portrait && portrait->presence > SURE_PRESENCE) {
+  if (portrait && portrait->presence > CROP_PRESENCE) {
     FiDetection face = fi_portrait_locate (portrait);
 
     face.confidence = FI_DETECTOR_CONFIDENCE;

@@ -44,7 +44,7 @@ parse (gchar **words, Options *o)
         "kda-gauss",
         "NAME,..." },
     { "occlusion", 0, 0, G_OPTION_ARG_STRING_ARRAY, &o->occlusions,
-        "none (default), sunglasses, scarf, combined, hand, mask, patch-N", "O,..." },
+        "none (default), sunglasses, scarf, combined, hand, mask, hat, glasses, patch-N", "O,..." },
     { "degrade", 0, 0, G_OPTION_ARG_STRING_ARRAY, &o->degradations,
         "none (default), shrunk-N, blurred-N, grey, dark, noisy; or several joined by +", "D,..." },
     { "cover-enrolled", 0, 0, G_OPTION_ARG_NONE, &o->cover_enrolled,

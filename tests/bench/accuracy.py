@@ -1,7 +1,7 @@
 """Prints the tables of docs/accuracy.md: the default matcher beside dlib, on the same photos.
 
-Words on the command line choose sections. London is measured with a model trained on the other
-half of its people, which is made once and kept in the build folder.
+Words on the command line choose sections. Each half of London is measured with a model trained on
+the other, which is made once and kept in the build folder.
 """
 
 import os
@@ -45,25 +45,30 @@ def report(title, gallery, *options, probes=None, rates="0.01", with_peer=True):
               f"| {row['strangers_named_p95']:.1%} |", flush=True)
 
 
+def gather(folder, people):
+    folder.mkdir(exist_ok=True)
+    for person in people:
+        if not (folder / person.name).exists():
+            (folder / person.name).symlink_to(person.resolve())
+    return folder
+
+
 def london():
     people = sorted((DATA / "london").iterdir())
-    for half, members in ("taught", people[::2]), ("held-out", people[1::2]):
-        (WORK / half).mkdir(exist_ok=True)
-        for person in members:
-            if not (WORK / half / person.name).exists():
-                (WORK / half / person.name).symlink_to(person.resolve())
+    halves = {name: gather(WORK / name, people[i::2]) for i, name in enumerate("AB")}
 
-    model = WORK / "half.model"
-    trainer = BUILD / "models/trainer/train-parts"
-    if not model.exists():
-        subprocess.run([trainer, WORK / "taught", DATA / "lfw/fit", model], check=True)
+    for measured, taught in "AB", "BA":
+        model = WORK / f"{taught}.model"
+        if not model.exists():
+            subprocess.run([BUILD / "models/trainer/train-parts", halves[taught], DATA / "lfw/fit",
+                            model], check=True)
 
-    options = "--first-photos", "--matcher", f"fused:model={model},parts:model={model}"
-    report("London, 25", WORK / "held-out", *options, "--enrolled", 25, "--draws", 40,
-           "--occlusion", f"none,{SINGLE},combined")
-    report("London, 5, in the enrolled photo's occluder", WORK / "held-out", *options,
-           "--enrolled", 5, "--draws", 100, "--occlusion", SINGLE, "--cover-enrolled",
-           with_peer=False)
+        options = "--first-photos", "--matcher", f"fused:model={model},parts:model={model}"
+        report(f"London {measured}, 25", halves[measured], *options, "--enrolled", 25,
+               "--draws", 40, "--occlusion", f"none,{SINGLE},combined")
+        report(f"London {measured}, 5, in the enrolled photo's occluder", halves[measured],
+               *options, "--enrolled", 5, "--draws", 100, "--occlusion", f"{SINGLE},hat,glasses",
+               "--cover-enrolled", with_peer=False)
 
 
 def orl():
@@ -82,6 +87,8 @@ def lfw():
 def masks():
     report("MFR2, 12 filled to 100", DATA / "mfr2/bare", "--enrolled", 12, "--draws", 60,
            "--fill", LFW, "--fill-to", 100, probes=DATA / "mfr2/masked")
+    report("MFR2, 5, enrolled in masks", DATA / "mfr2/masked", "--enrolled", 5, "--draws", 200,
+           with_peer=False)
 
 
 def poor():

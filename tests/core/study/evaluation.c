@@ -62,7 +62,7 @@ GST_START_TEST (test_occluders_cover_what_they_are_named_for)
   const FiPortrait *face = hopper.scene->subject;
 
   for (guint32 seed = 0; seed < 40; seed++) {
-    for (FiOcclusion kind = FI_OCCLUSION_NONE; kind <= FI_OCCLUSION_MASK; kind++) {
+    for (FiOcclusion kind = FI_OCCLUSION_NONE; kind <= FI_OCCLUSION_GLASSES; kind++) {
       FiOccluder occluder = { kind, .seed = seed };
       gboolean glasses = kind == FI_OCCLUSION_SUNGLASSES || kind == FI_OCCLUSION_COMBINED;
       gint n_eyes = covers (&occluder, face, FI_LANDMARK_LEFT_EYE) +
@@ -75,7 +75,7 @@ GST_START_TEST (test_occluders_cover_what_they_are_named_for)
         fail_unless (n_eyes < 2 && share > 0.2f && share < 0.6f, "hand %u hides %g", seed, share);
       } else {
         fail_unless_equals_int (n_eyes, 2 * glasses);
-        fail_unless_equals_int (mouth, kind >= FI_OCCLUSION_SCARF);
+        fail_unless_equals_int (mouth, kind >= FI_OCCLUSION_SCARF && kind <= FI_OCCLUSION_MASK);
       }
     }
   }

@@ -1,5 +1,6 @@
 suites += {
   'parts': {'sources': files('parts.c'), 'dependencies': study_dep},
+  'studios': {'sources': files('studios.c'), 'dependencies': study_dep},
   'verdict': {'sources': files('verdict.c')},
 }
 

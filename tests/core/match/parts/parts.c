@@ -163,6 +163,34 @@ GST_START_TEST (test_covered_parts_are_set_aside)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_only_a_close_call_gets_the_mirror_image)
+{
+  g_autoptr (FiMatcher) matcher = fi_matcher_open ("fused", NULL, NULL);
+  g_autofree guint8 *data = enrol_all (matcher, "none");
+  const FiFusedTemplate *all = (const FiFusedTemplate *) data;
+  guint n_close = 0;
+
+  for (guint i = 0; i < N_PEOPLE; i++) {
+    g_autoptr (FiPortrait) face = wearing (i, "none", 7);
+    g_autofree gpointer probe = fi_matcher_make_probe (matcher, engine, face, NULL);
+
+    for (guint j = 0; j < N_PEOPLE; j++) {
+      FiTemplates one = each_a_person ((const guint8 *) &all[j], 1);
+      FiMatch quick, still, mirrored;
+
+      fi_match_probe (matcher, face, probe, &one, 0, &quick);
+      fi_match_still (matcher, engine, face, probe, &one, 0, &still);
+      fi_match_probe (matcher, face, &all[i], &one, 0, &mirrored);
+
+      gboolean close = quick.ranked[0].score >= 1.3 && quick.ranked[0].score <= 3.6;
+      fail_unless (still.ranked[0].score == (close ? mirrored : quick).ranked[0].score);
+      n_close += close;
+    }
+  }
+  fail_unless (n_close > 0);
+}
+GST_END_TEST;
+
 static gdouble
 plain_hinges (const gint8 *a, const gint8 *b, const FiChannel *channel, gdouble slope, guint part)
 {
@@ -284,6 +312,7 @@ parts_suite (void)
   tcase_add_loop_test (tcase, test_covered_faces_are_named, 0, 2);
   tcase_add_loop_test (tcase, test_a_shared_occluder_or_camera_is_no_evidence, 0, 14);
   tcase_add_test (tcase, test_covered_parts_are_set_aside);
+  tcase_add_test (tcase, test_only_a_close_call_gets_the_mirror_image);
   tcase_add_test (tcase, test_kernels_equal_plain_loops);
   tcase_add_test (tcase, test_any_bytes_scan_and_the_shortlist_keeps_the_match);
   tcase_add_test (tcase, test_the_model_file_reads_back_and_a_damaged_one_is_refused);

@@ -89,24 +89,30 @@ is_listed (const GArray *faces, const FiDetection *face)
   return FALSE;
 }
 
+static gboolean
+may_be_crop (FiRect view, const FiSearch *search)
+{
+  return MAX (view.w, view.h) <= MAX_CROP_SIDE &&
+      search->min_confidence <= FI_DETECTOR_CONFIDENCE && search->max_face_size == 0 &&
+      (search->region.w <= 0 ||
+          fi_rect_overlap (fi_rect_intersect (search->region, view), view) > 0.9f);
+}
+
 /* A small picture may be a tight crop, in which a covered face gives the detector too little. */
 static gboolean
 try_as_crop (
     FiEngine *engine, const FiImage *image, gfloat least_size, GArray *faces, GError **error)
 {
-  if (MAX (image->width, image->height) > MAX_CROP_SIDE ||
-      MIN (image->width, image->height) < least_size)
-    return TRUE;
-
   g_autoptr (FiPortrait) portrait = fi_portrait_new_aligned (engine, image, error);
-  if (portrait && portrait->presence > CROP_PRESENCE) {
-    FiDetection face = fi_portrait_locate (portrait);
 
-    face.confidence = FI_DETECTOR_CONFIDENCE;
-    if (face.rect.w >= least_size)
-      g_array_append_val (faces, face);
-  }
-  return portrait != NULL;
+  if (!portrait)
+    return FALSE;
+
+  FiDetection face = fi_portrait_locate (portrait);
+  face.confidence = FI_DETECTOR_CONFIDENCE;
+  if (portrait->presence > CROP_PRESENCE && face.rect.w >= least_size)
+    g_array_append_val (faces, face);
+  return TRUE;
 }
 
 static gint
@@ -151,7 +157,8 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
     if (face.confidence >= confidence && face.rect.w >= least_size && !is_listed (faces, &face))
       g_array_append_val (faces, face);
   }
-  if (faces->len == 0 && !try_as_crop (engine, image, least_size, faces, error))
+  if (faces->len == 0 && n_tiles > 0 && may_be_crop (fi_view_bounds (image), search) &&
+      !try_as_crop (engine, image, least_size, faces, error))
     return NULL;
   g_array_sort (faces, from_left_to_right);
   return g_steal_pointer (&faces);

@@ -141,7 +141,7 @@ was_badly_framed (const FiDetection *guess, const FiDetection *found)
 static void
 settle_doubt (FiPortrait *self, FiRun *run, FiDetection guess)
 {
-  gfloat presence = self->presence;
+  const FiPortrait first = *self;
   FiDetection found = locate (self);
 
   fit_mesh (self, run, &found);
@@ -150,7 +150,10 @@ settle_doubt (FiPortrait *self, FiRun *run, FiDetection guess)
         fi_rect_around (fi_rect_centre (guess.rect), guess.rect.w * WIDER, guess.rect.h * WIDER);
     fit_mesh (self, run, &guess);
   }
-  self->presence = self->presence < REASSURING_PRESENCE ? presence : REASSURING_PRESENCE;
+  if (self->presence < REASSURING_PRESENCE)
+    *self = first;
+  else
+    self->presence = REASSURING_PRESENCE;
 }
 
 static FiPortrait *

@@ -24,8 +24,7 @@ typedef struct {
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 
-/* The same for a face in a photo. No next frame will settle a close call, so that gets more work.
- */
+/* The same for a face in a photo, or at first sight in a video: a close call gets more work. */
 void fi_match_still (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer probe, const FiTemplates *templates, guint top, FiMatch *match);
 

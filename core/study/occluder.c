@@ -177,23 +177,30 @@ trace_lens (Canvas *c, const Lens *lens, gdouble centre, gdouble side)
   cairo_close_path (c->cr);
 }
 
+static gdouble
+lens_centre (Canvas *c, const Lens *lens, gint side)
+{
+  return mesh (c, NOSE_BRIDGE).x * 0.6 + side * (lens->half_width + 0.1);
+}
+
 /* Returns the outline of the lenses, having drawn the bridge and the arms. */
 static cairo_path_t *
 draw_frame (Canvas *c, const Lens *lens, Colour rim, gdouble rim_width)
 {
-  gdouble middle = mesh (c, NOSE_BRIDGE).x * 0.6, offset = lens->half_width + 0.1;
+  gdouble middle = lens_centre (c, lens, 0);
 
   use_colour (c, rim, 1, 1);
   drape (c, middle - 0.15, -0.08, middle + 0.15, -0.08, -0.06);
   for (gint side = -1; side <= 1; side += 2) {
     FiPoint temple = mesh (c, side < 0 ? LEFT_TEMPLE : RIGHT_TEMPLE);
 
-    line (c, middle + side * (offset + lens->half_width), -0.15, temple.x, temple.y - 0.1);
+    line (
+        c, lens_centre (c, lens, side) + side * lens->half_width, -0.15, temple.x, temple.y - 0.1);
   }
   stroke (c, rim_width + 0.02);
 
-  trace_lens (c, lens, middle - offset, -1);
-  trace_lens (c, lens, middle + offset, 1);
+  trace_lens (c, lens, lens_centre (c, lens, -1), -1);
+  trace_lens (c, lens, lens_centre (c, lens, 1), 1);
   return cairo_copy_path (c->cr);
 }
 
@@ -221,7 +228,7 @@ draw_glasses (Canvas *c, gboolean dark)
     cairo_paint (c->cr);
   }
   for (gint side = -1; side <= 1; side += 2) {
-    gdouble x = mesh (c, NOSE_BRIDGE).x * 0.6 + side * (lens.half_width + 0.1) + glint;
+    gdouble x = lens_centre (c, &lens, side) + glint;
 
     line (c, x - 0.08, -0.15, x + 0.08, pick (c, -0.2, 0.2));
     stroke_softly (c, pick (c, 0.05, 0.16), c->light, pick (c, 0.1, 0.5) * (dark ? 1 : 0.5));

@@ -128,6 +128,21 @@ measure_textures (FiAppearance *self, gfloat *magnitudes)
   }
 }
 
+static void
+measure_pictured (FiAppearance *self, const FiPicture *picture, const FiPoint *nodes)
+{
+  for (gint part = 0; part < FI_PARTS; part++) {
+    self->pictured[part] = 0;
+    for (gint corner = 0; corner < 4; corner++) {
+      FiPoint at = nodes[part + part / FI_PARTS_PER_SIDE + corner % 2 +
+          corner / 2 * (FI_PARTS_PER_SIDE + 1)];
+
+      if (at.x >= 0 && at.x <= picture->width && at.y >= 0 && at.y <= picture->height)
+        self->pictured[part] += 0.25f;
+    }
+  }
+}
+
 FiAppearance *
 fi_appearance_new (const FiPartsModel *model, const FiGaborBank *bank, const FiPortrait *portrait)
 {
@@ -142,6 +157,7 @@ fi_appearance_new (const FiPartsModel *model, const FiGaborBank *bank, const FiP
   ARGBToJ400 (face->pixels, FI_GABOR_SIDE * 4, grey, FI_GABOR_SIDE, FI_GABOR_SIDE, FI_GABOR_SIDE);
   fi_gabor_bank_apply (bank, grey, magnitudes);
 
+  measure_pictured (self, portrait->picture, nodes);
   measure_colours (self, face);
   measure_textures (self, magnitudes);
   fi_portrait_pose (portrait, &self->yaw, &self->pitch);

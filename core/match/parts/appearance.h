@@ -11,6 +11,7 @@ extern const guint16 fi_warp_anchors[FI_WARP_ANCHORS];
 typedef struct {
   gfloat textures[FI_PARTS][FI_PART_INPUTS]; /* Roots of Gabor magnitudes; each of length 1. */
   gfloat tones[FI_TONES][FI_PARTS];
+  gfloat pictured[FI_PARTS]; /* The share of its corners that lie within the picture. */
   gfloat yaw, pitch;
 } FiAppearance;
 

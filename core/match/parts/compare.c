@@ -54,7 +54,8 @@ static const gfloat same_mouth[] = { 0.65f, 0.15f, 0, 1 };
 static const gfloat same_and_more[] = { 1, 0.3f, 0, 0.4f };
 
 /* The channels' weights, by the probe's cover and then the template's. Each entry has its own
- * scale in the model, so only the ratios within one matter. */
+ * scale in the model, so only the ratios within one matter. A probe whose mouth shows has no upper
+ * chip, so a masked template is weighed as one in sunglasses is. */
 static const gfloat *const weights[FI_N_COVERS][FI_N_COVERS] = {
   { bare, eyes, eyes, both },
   { mouth, same_mouth, both, same_and_more },

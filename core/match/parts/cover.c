@@ -95,7 +95,7 @@ fi_cover_judge (const FiPartsModel *model, const FiAppearance *face, FiExposure 
     inputs[i] = (inputs[i] - net->mean[i]) * net->gain[i];
   fi_cover_run (net, inputs, hidden, odds);
   for (gint part = 0; part < FI_PARTS; part++) {
-    visible[part] = 1 / (1 + expf (SHARPNESS * (odds[part] - PRIOR_ODDS)));
+    visible[part] = face->pictured[part] / (1 + expf (SHARPNESS * (odds[part] - PRIOR_ODDS)));
     exposure->fringed[part] = 1 / (1 + expf (-SHARPNESS * odds[FI_PARTS + part]));
   }
 

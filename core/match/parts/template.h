@@ -1,4 +1,4 @@
-/* The bytes that stand for a face, as a template and as a probe alike. */
+/* The bytes that stand for a face, as a template and as the start of a probe. */
 #pragma once
 
 #include "match/parts/appearance.h"

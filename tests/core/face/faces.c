@@ -207,6 +207,25 @@ share_with_a_face (const gchar *relative)
   return (gdouble) n_found / entries->len;
 }
 
+/* Any of them might have been a tight crop of a face. */
+GST_START_TEST (test_small_pictures_of_no_face_give_none)
+{
+  g_autoptr (FiPhoto) photo = fi_test_photo (FI_TEST_SOLVAY);
+  const FiImage *whole = fi_photo_get_image (photo);
+
+  /* Shoes and steps. */
+  for (gint x = 0; x + 120 < whole->width; x += 60) {
+    g_autoptr (FiPicture) picture =
+        fi_view_extract (whole, (FiRect){ x, whole->height - 260, 120, 120 }, 1, NULL);
+    FiImage image = fi_picture_as_image (picture);
+    g_autoptr (GArray) found = fi_detect_faces (
+        engine, &image, &(FiSearch){ .min_face_size = FI_DEFAULT_MIN_FACE_SIZE }, NULL);
+
+    fail_unless (found->len == 0, "at %d", x);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_tight_crops_are_found)
 {
   fail_unless (share_with_a_face ("orl") >= 0.99);
@@ -273,6 +292,7 @@ faces_suite (void)
   tcase_add_test (tcase, test_a_group_is_listed_from_left_to_right);
   tcase_add_loop_test (tcase, test_a_crowd_of_doubtful_faces_is_found_whole, 0, 2);
   tcase_add_test (tcase, test_poor_faces_have_their_flaw);
+  tcase_add_test (tcase, test_small_pictures_of_no_face_give_none);
   fi_test_add_with_data (tcase, test_tight_crops_are_found, "orl");
   fi_test_add_with_data (tcase, test_masked_faces_are_found, "mfr2");
   fi_test_add_with_data (tcase, test_pupils_are_within_three_percent, "london");

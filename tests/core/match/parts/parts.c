@@ -118,7 +118,7 @@ GST_START_TEST (test_a_shared_occluder_or_camera_is_no_evidence)
       FiTemplates one = each_a_person (data + j * matcher->template_bytes, 1);
       FiMatch match;
 
-      fi_match_probe (matcher, face, probe, &one, 0, &match);
+      fi_match_still (matcher, engine, face, probe, &one, 0, &match);
       n_named += j != i && fi_match_status (&match, &(FiQuality){ 0 }, RATE) == FI_STATUS_KNOWN;
     }
   }
@@ -159,6 +159,26 @@ GST_START_TEST (test_covered_parts_are_set_aside)
     }
     g_print ("%s: %u of %u judged rightly\n", cases[c].occlusion, n_right, N_PEOPLE);
     fail_unless (n_right >= N_PEOPLE * 2 / 3);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_parts_outside_the_picture_are_set_aside)
+{
+  g_autoptr (FiMatcher) matcher = fi_matcher_open ("parts", NULL, NULL);
+
+  for (guint i = 0; i < N_PEOPLE; i++) {
+    FiImage image = fi_picture_as_image (people[i]->picture);
+    FiPortrait cut = *people[i];
+    gfloat nose = fi_portrait_landmark (&cut, FI_LANDMARK_NOSE_TIP).y;
+    g_autoptr (FiPicture) upper =
+        fi_view_extract (&image, (FiRect){ 0, 0, image.width, nose }, 1, NULL);
+    FiPartsTemplate face;
+
+    cut.picture = upper;
+    fi_matcher_make_template (matcher, engine, &cut, &face, NULL);
+    fail_unless_equals_int (face.visible[FI_PARTS - FI_PARTS_PER_SIDE / 2], 0);
+    fail_unless (face.cover & FI_COVER_MOUTH);
   }
 }
 GST_END_TEST;
@@ -312,6 +332,7 @@ parts_suite (void)
   tcase_add_loop_test (tcase, test_covered_faces_are_named, 0, 2);
   tcase_add_loop_test (tcase, test_a_shared_occluder_or_camera_is_no_evidence, 0, 14);
   tcase_add_test (tcase, test_covered_parts_are_set_aside);
+  tcase_add_test (tcase, test_parts_outside_the_picture_are_set_aside);
   tcase_add_test (tcase, test_only_a_close_call_gets_the_mirror_image);
   tcase_add_test (tcase, test_kernels_equal_plain_loops);
   tcase_add_test (tcase, test_any_bytes_scan_and_the_shortlist_keeps_the_match);

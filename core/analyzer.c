@@ -114,7 +114,7 @@ add_still_face (FiWatch *watch, const FiImage *image, const FiDetection *face, g
   g_autoptr (FiCloseup) closeup = matched ? fi_closeup_new (&watch->lookout, image, face) : NULL;
 
   if (closeup) {
-    sighting.look = fi_closeup_look_still (closeup, &watch->lookout);
+    sighting.look = fi_closeup_look_carefully (closeup, &watch->lookout);
     sighting.status = sighting.look->status;
   }
   fi_report_add_face (watch->report, &sighting);

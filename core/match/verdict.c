@@ -15,7 +15,7 @@
 
 /* Between these, a better probe may change the verdict at the usual rates. */
 #define LEAST_CLOSE_SCORE 1.3
-#define MOST_CLOSE_SCORE 3.6
+#define MOST_CLOSE_SCORE 3.8
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
@@ -82,7 +82,7 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
 }
 
 void
-fi_match_still (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+fi_match_carefully (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer probe, const FiTemplates *templates, guint top, FiMatch *match)
 {
   fi_match_probe (matcher, portrait, probe, templates, top, match);

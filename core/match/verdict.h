@@ -24,8 +24,9 @@ typedef struct {
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 
-/* The same for a face in a photo, or at first sight in a video: a close call gets more work. */
-void fi_match_still (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
+/* The same for a face in a photo, or one in a video that has no name yet: a close call gets more
+ * work. */
+void fi_match_carefully (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
     gpointer probe, const FiTemplates *templates, guint top, FiMatch *match);
 
 /* The status of one look at a face. If it is `known`, the person is ranked[0]. */

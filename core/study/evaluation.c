@@ -243,7 +243,7 @@ judge (const FiEvaluation *self, const Gallery *gallery, const Look *look, guint
 {
   FiMatch match;
 
-  fi_match_still (gallery->matcher, self->scene.engine, look->portrait,
+  fi_match_carefully (gallery->matcher, self->scene.engine, look->portrait,
       look->features->pdata[method], &gallery->templates, 2, &match);
   for (guint i = 0; i < self->n_rates; i++)
     trial->statuses[i] = fi_match_status (&match, &look->quality, self->rates[i]);

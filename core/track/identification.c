@@ -118,7 +118,7 @@ fi_identification_add (
 
   /* A flawed face cannot be named, so it spends none of the rate, and need not even be matched. */
   if (is_clear (closeup) || !self->look) {
-    FiLook *look = fi_closeup_look (closeup, lookout);
+    FiLook *look = fi_closeup_look_carefully (closeup, lookout);
 
     if (is_clear (closeup) && earns_name (self, look, lookout, now_ns))
       set_look (self, look, FI_STATUS_KNOWN);

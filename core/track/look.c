@@ -173,7 +173,7 @@ make_template (FiCloseup *self, FiMatcher *matcher, FiLookout *lookout)
 }
 
 static FiLook *
-look (FiCloseup *self, FiLookout *lookout, gboolean still)
+look (FiCloseup *self, FiLookout *lookout, gboolean carefully)
 {
   const FiSnapshot *snapshot = lookout->snapshot;
   FiMatch match = { 0 };
@@ -182,8 +182,8 @@ look (FiCloseup *self, FiLookout *lookout, gboolean still)
     return self->look;
   if (snapshot && snapshot->templates.n_templates > 0 &&
       make_probe (self, snapshot->matcher, lookout)) {
-    if (still)
-      fi_match_still (snapshot->matcher, lookout->engine, self->portrait, self->probe,
+    if (carefully)
+      fi_match_carefully (snapshot->matcher, lookout->engine, self->portrait, self->probe,
           &snapshot->templates, lookout->top, &match);
     else
       fi_match_probe (snapshot->matcher, self->portrait, self->probe, &snapshot->templates,
@@ -199,7 +199,7 @@ fi_closeup_look (FiCloseup *self, FiLookout *lookout)
 }
 
 FiLook *
-fi_closeup_look_still (FiCloseup *self, FiLookout *lookout)
+fi_closeup_look_carefully (FiCloseup *self, FiLookout *lookout)
 {
   return look (self, lookout, TRUE);
 }
@@ -212,12 +212,12 @@ fi_closeup_forget_look (FiCloseup *self)
 
 FiCloseup *
 fi_closeup_take (
-    FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean as_still)
+    FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean carefully)
 {
   FiCloseup *self = fi_closeup_new (lookout, image, face);
 
   if (self && self->quality.flaw == FI_FLAW_NONE)
-    look (self, lookout, as_still);
+    look (self, lookout, carefully);
   return self;
 }
 

@@ -63,13 +63,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCloseup, fi_closeup_unref)
 /* Matches the face against the gallery. @self owns the result, and gives it again until
  * fi_closeup_forget_look(). */
 FiLook *fi_closeup_look (FiCloseup *self, FiLookout *lookout);
-FiLook *fi_closeup_look_still (FiCloseup *self, FiLookout *lookout); /* See fi_match_still(). */
+FiLook *fi_closeup_look_carefully (
+    FiCloseup *self, FiLookout *lookout); /* See fi_match_carefully(). */
 void fi_closeup_forget_look (FiCloseup *self);
 
 /* Makes a closeup and, unless it is flawed, looks at it: the costly steps that threads can share.
  */
 FiCloseup *fi_closeup_take (
-    FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean as_still);
+    FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean carefully);
 
 /* -log10 of the share of strangers who are as like @earlier as @self is. */
 gdouble fi_closeup_compare (FiCloseup *self, FiCloseup *earlier, FiLookout *lookout);

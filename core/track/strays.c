@@ -174,7 +174,6 @@ take_closeup (guint index, FiLookout *lookout, gpointer data)
   const Sitting *sitting = data;
   Stray *stray = &sitting->strays[index];
 
-  /* So that a video of one frame gets the same answer as the photo. */
   stray->closeup = fi_closeup_take (lookout, sitting->image, &stray->find->face, TRUE);
 }
 

@@ -158,7 +158,8 @@ fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout
 {
   FiDetection face = { self->expected, self->fix.roll, self->fix.confidence };
 
-  self->closeup = fi_closeup_take (lookout, moment->image, &face, FALSE);
+  self->closeup =
+      fi_closeup_take (lookout, moment->image, &face, self->who.status != FI_STATUS_KNOWN);
 }
 
 gboolean

@@ -182,7 +182,7 @@ explain (const Work *work, GError **error)
 
   if (!probe)
     return FALSE;
-  fi_match_still (snapshot->matcher, work->engine, work->portrait, probe, &snapshot->templates,
+  fi_match_carefully (snapshot->matcher, work->engine, work->portrait, probe, &snapshot->templates,
       work->top, &match);
 
   FiCandidate candidates[MAX_TOP] = { 0 };

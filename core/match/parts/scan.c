@@ -5,7 +5,7 @@
 /* What the model knows of strangers counts for as much as this many people of the gallery. It knows
  * least about those who share the probe's setting. */
 #define LEVEL_PRIOR_PEOPLE 16.0
-#define SETTING_PRIOR_PEOPLE 0.55
+#define SETTING_PRIOR_PEOPLE 0.9
 #define SPREAD_PRIOR_PEOPLE 24.0
 /* More evidence than this is of a twin, or of one person under two names, and shows nothing of what
  * strangers score. */
@@ -86,9 +86,11 @@ adapt_to_gallery (Moments m, guint n, const gfloat *settings, gfloat *evidence)
   gdouble misfit = m.ee - 2 * level * m.e - 2 * slope * m.es + level * level +
       2 * level * slope * m.s + slope * slope * m.ss;
   gdouble variance = (m.people * misfit + SPREAD_PRIOR_PEOPLE) / (m.people + SPREAD_PRIOR_PEOPLE);
-  /* A narrow middle says little of the far tail, so the evidence is never stretched. The level's
-   * own error adds to the spread. */
-  gfloat gain = 1 / sqrt (MAX (variance, 1) + m.people / (a * a));
+  /* How far one stranger moves the fit, at their mean setting. */
+  gdouble leverage = (c - 2 * b * m.s + a * m.s * m.s) / (a * c - b * b);
+  /* A narrow middle says little of the far tail, so the evidence is never stretched. The fit's own
+   * error adds to the spread, most of all in a household that one camera took. */
+  gfloat gain = 1 / sqrt (MAX (variance, 1) + m.people * leverage * leverage);
 
   for (guint i = 0; i < n; i++)
     evidence[i] = (evidence[i] - level - slope * settings[i]) * gain;

@@ -118,7 +118,7 @@ GST_START_TEST (test_a_shared_occluder_or_camera_is_no_evidence)
       FiTemplates one = each_a_person (data + j * matcher->template_bytes, 1);
       FiMatch match;
 
-      fi_match_still (matcher, engine, face, probe, &one, 0, &match);
+      fi_match_carefully (matcher, engine, face, probe, &one, 0, &match);
       n_named += j != i && fi_match_status (&match, &(FiQuality){ 0 }, RATE) == FI_STATUS_KNOWN;
     }
   }
@@ -199,10 +199,10 @@ GST_START_TEST (test_only_a_close_call_gets_the_mirror_image)
       FiMatch quick, still, mirrored;
 
       fi_match_probe (matcher, face, probe, &one, 0, &quick);
-      fi_match_still (matcher, engine, face, probe, &one, 0, &still);
+      fi_match_carefully (matcher, engine, face, probe, &one, 0, &still);
       fi_match_probe (matcher, face, &all[i], &one, 0, &mirrored);
 
-      gboolean close = quick.ranked[0].score >= 1.3 && quick.ranked[0].score <= 3.6;
+      gboolean close = quick.ranked[0].score >= 1.3 && quick.ranked[0].score <= 3.8;
       fail_unless (still.ranked[0].score == (close ? mirrored : quick).ranked[0].score);
       n_close += close;
     }

@@ -104,7 +104,7 @@ assert_rate_holds (const FiMatcher *matcher, GArray *people, guint n)
     for (guint i = HOUSEHOLD; i < n; i++) {
       FiMatch match;
 
-      fi_match_still (matcher, engine, all[i].face, all[i].probe, &household, 0, &match);
+      fi_match_carefully (matcher, engine, all[i].face, all[i].probe, &household, 0, &match);
       n_named += fi_match_status (&match, &(FiQuality){ 0 }, RATE) == FI_STATUS_KNOWN;
     }
   }

@@ -1,7 +1,7 @@
 /* Compares the strangers with each other, to learn what totals they reach. */
 #include <math.h>
 
-#include "match/parts/compare.h"
+#include "match/parts/evidence.h"
 #include "study/strangers.h"
 #include "trainer.h"
 

@@ -22,22 +22,6 @@ FiComparison fi_comparison_begin (
 void fi_compare_channels (
     const FiComparison *self, const FiPartsTemplate *template, gfloat *likeness);
 
-typedef struct {
-  gfloat total;   /* The channels together, weighted by what is covered. */
-  gfloat setting; /* From 0 to 2, as fi_setting_compare() gives it. */
-  gfloat oddness; /* How far the two faces together are more than a little unusual. */
-  guint8 cover;   /* The template's. */
-} FiPair;
-
-FiPair fi_compare (const FiComparison *self, const FiPartsTemplate *template);
-
-/* How far the two are taken to share their setting, from 0 to 2. */
-gfloat fi_compare_sharing (const FiComparison *self, FiPair pair);
-
-/* The total on a scale on which strangers are about a standard normal, whatever is covered, and
- * lower than that if they share the setting. */
-gfloat fi_compare_evidence (const FiComparison *self, FiPair pair);
-
 /* Orders fused templates nearly as fi_compare() does, from a few hundred of their bytes. It also
  * starts to fetch those of @ahead. */
 gfloat fi_compare_roughly (

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "match/parts/evidence.h"
+
 /* What the model knows of strangers counts for as much as this many people of the gallery. It knows
  * least about those who share the probe's setting. */
 #define LEVEL_PRIOR_PEOPLE 16.0

@@ -60,15 +60,13 @@ FiCloseup *fi_closeup_ref (FiCloseup *self);
 void fi_closeup_unref (FiCloseup *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCloseup, fi_closeup_unref)
 
-/* Matches the face against the gallery. @self owns the result, and gives it again until
- * fi_closeup_forget_look(). */
+/* Each matches the face against the gallery, the second with fi_match_carefully(). @self owns the
+ * first result of either, and gives it again until fi_closeup_forget_look(). */
 FiLook *fi_closeup_look (FiCloseup *self, FiLookout *lookout);
-FiLook *fi_closeup_look_carefully (
-    FiCloseup *self, FiLookout *lookout); /* See fi_match_carefully(). */
+FiLook *fi_closeup_look_carefully (FiCloseup *self, FiLookout *lookout);
 void fi_closeup_forget_look (FiCloseup *self);
 
-/* Makes a closeup and, unless it is flawed, looks at it: the costly steps that threads can share.
- */
+/* Makes a closeup and looks at it, unless it is flawed: the costly steps, which threads share. */
 FiCloseup *fi_closeup_take (
     FiLookout *lookout, const FiImage *image, const FiDetection *face, gboolean carefully);
 

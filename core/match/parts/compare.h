@@ -22,7 +22,7 @@ FiComparison fi_comparison_begin (
 void fi_compare_channels (
     const FiComparison *self, const FiPartsTemplate *template, gfloat *likeness);
 
-/* Orders fused templates nearly as fi_compare() does, from a few hundred of their bytes. It also
+/* Orders fused templates nearly as all the channels do, from a few hundred of their bytes. It also
  * starts to fetch those of @ahead. */
 gfloat fi_compare_roughly (
     const FiComparison *self, const FiFusedTemplate *template, const FiFusedTemplate *ahead);

@@ -43,9 +43,9 @@ static const gfloat *const weights[FI_N_COVERS][FI_N_COVERS] = {
 static gfloat
 excess_oddness (const FiPartsTemplate *fused)
 {
-  return MAX (
-      ((const FiFusedTemplate *) fused)->whole.oddness * (1.0f / FI_ODDNESS_UNIT) - USUAL_ODDNESS,
-      0);
+  gfloat oddness = ((const FiFusedTemplate *) fused)->whole.oddness * (1.0f / FI_ODDNESS_UNIT);
+
+  return MAX (oddness - USUAL_ODDNESS, 0);
 }
 
 FiPair

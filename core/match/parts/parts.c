@@ -18,13 +18,13 @@ typedef struct {
   FiFusedTemplate quick;
   FiEmbedding whole; /* What that came from. */
   FiFusedTemplate refined;
-  gsize refinement; /* A Refinement, set once. */
+  gsize refinement; /* 0 until it is set, once, to one of these: */
 } FusedProbe;
 
-typedef enum {
+enum {
   REFINED = 1,
   NOT_REFINED
-} Refinement;
+};
 
 static gboolean
 is_fused (const FiMatcher *matcher)

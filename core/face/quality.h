@@ -9,6 +9,7 @@ typedef enum {
   FI_FLAW_NONE,
   FI_FLAW_SMALL,
   FI_FLAW_BLURRED,
+  FI_FLAW_DARK,
   FI_FLAW_TURNED,
   FI_FLAW_NO_FACE, /* The mesh found nothing to fit: a hand, a pet, the back of a head. */
 } FiFlaw;

@@ -8,10 +8,10 @@
 #define LEAST_LOOK_SPACING FI_MILLISECONDS (60)
 
 /* Scores of one face against another. On video from one camera, other people stayed under 2.5, and
- * nine in ten under 1.2; a person's own face behind a hand fell to 1.5. */
+ * about nine in ten under 1.0; a person's own face behind a hand fell to 1.3. */
 #define SAME_SCORE 3.0
-#define LIKELY_SCORE 1.5
-#define OTHER_SCORE 1.2
+#define LIKELY_SCORE 1.2
+#define OTHER_SCORE 1.0
 #define BELYING_SCORE 0.15 /* Outweighs an unbroken picture. */
 
 /* How long a name outlasts looks that do not bear it out. A face that has turned from its best

@@ -7,7 +7,7 @@ typedef struct {
 } Discount;
 
 /* For a likely setting, and what a certain one adds. */
-static const Discount bare_discounts[] = { { 1.1f, 0.06f }, { 2.55f, 0 } };
+static const Discount bare_discounts[] = { { 1.22f, 0.06f }, { 2.48f, 0 } };
 static const Discount covered_discounts[] = { { 1.85f, 0.17f }, { 1.9f, 0 } };
 static const Discount texture_discounts[] = { { 1.6f, 0.7f }, { 4.3f, 0.9f } };
 

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 typedef enum {
   FI_STATUS_UNKNOWN,   /* Seen well, and nobody matches. */
   FI_STATUS_KNOWN,     /* Named. */
-  FI_STATUS_UNCERTAIN, /* Too small, blurred, turned or covered to say, or two people tie. */
+  FI_STATUS_UNCERTAIN, /* Too small, dark, blurred, turned or covered to say; or a tie. */
 } FiStatus;
 
 typedef struct {

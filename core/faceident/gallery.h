@@ -80,7 +80,7 @@ FI_API gboolean fi_gallery_remove (
 
 typedef enum {
   FI_FINDING_DAMAGE,      /* Part of the file, or a photo in a folder, cannot be used. */
-  FI_FINDING_POOR_PHOTO,  /* The face is small, blurred or turned. */
+  FI_FINDING_POOR_PHOTO,  /* The face is small, dark, blurred or turned. */
   FI_FINDING_ODD_PHOTO,   /* It does not look like the rest of its person. */
   FI_FINDING_SAME_PERSON, /* Two names look like one person. */
 } FiFindingKind;

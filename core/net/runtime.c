@@ -9,6 +9,7 @@
 
 struct _FiRuntime {
   xnn_runtime_t runtime;
+  GArray *layers; /* XNNPACK may read their weights for as long as the runtime lives. */
   struct xnn_external_value externals[N_EXTERNALS];
 };
 
@@ -126,6 +127,7 @@ fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error)
   if (status == xnn_status_success)
     status = xnn_create_subgraph (N_EXTERNALS, 0, &subgraph);
 
+  self->layers = g_array_ref (graph->layers);
   values[0] = (Value){ .height = height, .width = width };
   for (guint i = 0; i < graph->layers->len && status == xnn_status_success; i++) {
     const FiLayer *layer = fi_graph_layer (graph, i);
@@ -154,6 +156,7 @@ void
 fi_runtime_free (FiRuntime *self)
 {
   g_clear_pointer (&self->runtime, xnn_delete_runtime);
+  g_array_unref (self->layers);
   for (guint i = 0; i < N_EXTERNALS; i++)
     g_free (self->externals[i].data);
   g_free (self);

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 /* One thread at a time. */
 typedef struct _FiRuntime FiRuntime;
 
-/* Keeps no pointer into @graph. Fails with FI_ERROR_MODEL. */
+/* Shares the weights of @graph, which may be freed. Fails with FI_ERROR_MODEL. */
 FiRuntime *fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error);
 void fi_runtime_free (FiRuntime *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRuntime, fi_runtime_free)

@@ -14,6 +14,8 @@ add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', '-fno-trapping-math',
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 json_dep = dependency('json-glib-1.0')
 pixbuf_dep = dependency('gdk-pixbuf-2.0')
+# Comes with the gdk-pixbuf that decodes through it.
+glycin_dep = dependency('glycin-2', required: false)
 sqlite_dep = dependency('sqlite3')
 orc_dep = dependency('orc-0.4', version: '>= 0.4.33')
 pangocairo_dep = dependency('pangocairo')
@@ -39,6 +41,7 @@ config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set_quoted('FI_MODEL_DIR', model_install_dir)
+config.set('HAVE_GLYCIN', glycin_dep.found())
 config.set('HAVE_MQTT', mosquitto_dep.found())
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 

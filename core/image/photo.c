@@ -5,6 +5,12 @@
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <sys/stat.h>
 
+#include "config.h"
+
+#ifdef HAVE_GLYCIN
+#include <glycin.h>
+#endif
+
 #define CHUNK_BYTES 65536
 #define SNIFF_BYTES 512
 
@@ -80,19 +86,44 @@ choose_size (GdkPixbufLoader *loader, gint width, gint height, Sizing *sizing)
   gdk_pixbuf_loader_set_size (loader, width, height);
 }
 
+/* Where gdk-pixbuf decodes through glycin, it goes on to decode a photo whatever size is chosen.
+ * glycin itself gives the size from the header. Its errors come again from the decoding. */
+static void
+read_size (FiPhotoFile *file, Sizing *sizing)
+{
+#ifdef HAVE_GLYCIN
+  if (fileno (file) < 0)
+    return;
+
+  g_autofree gchar *path = g_strdup_printf ("/proc/self/fd/%d", fileno (file));
+  g_autoptr (GFile) same = g_file_new_for_path (path);
+  g_autoptr (GlyLoader) loader = gly_loader_new (same);
+
+  gly_loader_set_apply_transformations (loader, FALSE);
+
+  g_autoptr (GlyImage) image = gly_loader_load (loader, NULL);
+  if (image) {
+    sizing->width = MIN (gly_image_get_width (image), G_MAXINT);
+    sizing->height = MIN (gly_image_get_height (image), G_MAXINT);
+  }
+#endif
+}
+
 static GdkPixbuf *
 read_pixbuf (FiPhotoFile *file, Sizing *sizing, GError **error)
 {
   g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new ();
   g_autofree guint8 *chunk = g_malloc (CHUNK_BYTES);
   g_autoptr (GError) cause = NULL;
-  gsize size;
+  gsize size = 0;
 
+  read_size (file, sizing);
   g_signal_connect (loader, "size-prepared", G_CALLBACK (choose_size), sizing);
-  do
+  while (!is_past_limit (sizing)) {
     size = fread (chunk, 1, CHUNK_BYTES, file);
-  while (
-      size > 0 && gdk_pixbuf_loader_write (loader, chunk, size, &cause) && !is_past_limit (sizing));
+    if (size == 0 || !gdk_pixbuf_loader_write (loader, chunk, size, &cause))
+      break;
+  }
 
   gboolean whole =
       gdk_pixbuf_loader_close (loader, cause ? NULL : &cause) && size == 0 && !ferror (file);

@@ -59,7 +59,7 @@ typedef struct {
   const gchar *visit;      /* A UUID, the same in every event of one track. */
   guint64 time_ns;         /* On the frames' time line; for `left`, when the face was last seen. */
   FiFace face;             /* For `left`, as it was last seen. */
-  const FiImage *portrait; /* For `left`: the visit's best crop, fit to enrol from; or NULL. */
+  const FiImage *portrait; /* For `left`: the visit's best crop; NULL if it was never matched. */
 } FiEvent;
 
 /* Belongs to the analyzer, with all that it points to, until the next call on that analyzer. */

@@ -223,9 +223,8 @@ void
 fi_track_report_left (FiTrack *self, FiReport *report)
 {
   const FiCloseup *best = self->who.best;
-  gboolean fit = best && best->quality.flaw == FI_FLAW_NONE;
 
   self->sighting.given = -1;
   report_event (
-      self, report, FI_EVENT_LEFT, fit ? fi_picture_copy (best->portrait->picture) : NULL);
+      self, report, FI_EVENT_LEFT, best ? fi_picture_copy (best->portrait->picture) : NULL);
 }

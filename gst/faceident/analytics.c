@@ -56,8 +56,8 @@ relate (const GstFiRegion *region, const GstAnalyticsMtd *other)
 }
 
 void
-gst_fi_analytics_write (
-    GstBuffer *buffer, const FiFace *face, GstClockTime time, GstFiRegion *region)
+gst_fi_analytics_write (GstBuffer *buffer, const FiFace *face, GstClockTime first_seen,
+    GstClockTime time, GstFiRegion *region)
 {
   GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
   GstAnalyticsMtd added;
@@ -78,8 +78,10 @@ gst_fi_analytics_write (
 
   if (gst_analytics_relation_meta_add_one_cls_mtd (meta, confidence, label, &added))
     relate (region, &added);
-  if (gst_analytics_relation_meta_add_tracking_mtd (meta, face->track, time, &added))
+  if (gst_analytics_relation_meta_add_tracking_mtd (meta, face->track, first_seen, &added)) {
+    gst_analytics_tracking_mtd_update_last_seen (&added, time);
     relate (region, &added);
+  }
 }
 
 #else
@@ -90,8 +92,8 @@ gst_fi_analytics_read (GstBuffer *buffer, GArray *regions)
 }
 
 void
-gst_fi_analytics_write (
-    GstBuffer *buffer, const FiFace *face, GstClockTime time, GstFiRegion *region)
+gst_fi_analytics_write (GstBuffer *buffer, const FiFace *face, GstClockTime first_seen,
+    GstClockTime time, GstFiRegion *region)
 {
 }
 

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 void gst_fi_analytics_read (GstBuffer *buffer, GArray *regions);
 
 /* Relates @face's name and track to @region's detection, which it adds if there is none. */
-void gst_fi_analytics_write (
-    GstBuffer *buffer, const FiFace *face, GstClockTime time, GstFiRegion *region);
+void gst_fi_analytics_write (GstBuffer *buffer, const FiFace *face, GstClockTime first_seen,
+    GstClockTime time, GstFiRegion *region);
 
 G_END_DECLS

@@ -17,6 +17,7 @@ GST_ELEMENT_REGISTER_DECLARE (faceidentlog)
 GST_ELEMENT_REGISTER_DECLARE (faceidentmqtt)
 GST_ELEMENT_REGISTER_DECLARE (faceidentoverlay)
 GST_ELEMENT_REGISTER_DECLARE (faceidentredact)
+GST_ELEMENT_REGISTER_DECLARE (faceidentsrc)
 
 /* Replaces the string in @field with a copy of @value's. An empty string becomes NULL, since that
  * is how a launch line says "none". */

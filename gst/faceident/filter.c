@@ -1,8 +1,7 @@
 #include "filter.h"
 
 #include "meta.h"
-
-#define EARLIEST_ERROR_US (250 * G_TIME_SPAN_MILLISECOND)
+#include "workarounds.h"
 
 /* The cheapest to analyse come first. */
 static const struct {
@@ -138,33 +137,6 @@ gst_face_ident_filter_set_caps (GstBaseTransform *transform, GstCaps *in, GstCap
   return gst_video_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
 }
 
-/* The sink pad from which the data on the sink pad @pad comes, or NULL at the source. */
-static GstPad *
-step_upstream (GstPad *pad)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-
-  return peer ? gst_pad_get_single_internal_link (peer) : NULL;
-}
-
-/* videoflip can stand the picture upright and yet pass on the tag that says it is on its side. */
-static gboolean
-is_turned_upstream (GstPad *sink_pad, GstVideoOrientationMethod tagged)
-{
-  for (g_autoptr (GstPad) pad = step_upstream (sink_pad); pad;) {
-    g_autoptr (GstPad) passed = pad;
-    g_autoptr (GstElement) element = gst_pad_get_parent_element (passed);
-    GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY;
-
-    pad = step_upstream (passed);
-    if (GST_IS_VIDEO_DIRECTION (element))
-      g_object_get (element, "video-direction", &turn, NULL);
-    if (turn == GST_VIDEO_ORIENTATION_AUTO || turn == tagged)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static gboolean
 gst_face_ident_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
@@ -176,42 +148,18 @@ gst_face_ident_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
     gst_event_parse_tag (event, &tags);
     if (gst_video_orientation_from_tag (tags, &self->orientation) &&
-        is_turned_upstream (transform->sinkpad, self->orientation))
+        self->orientation != GST_VIDEO_ORIENTATION_IDENTITY &&
+        gst_fi_is_turned_upstream (transform->sinkpad, self->orientation))
       self->orientation = GST_VIDEO_ORIENTATION_IDENTITY;
   }
   return GST_BASE_TRANSFORM_CLASS (gst_face_ident_filter_parent_class)
       ->sink_event (transform, event);
 }
 
-static GstStateChangeReturn
-gst_face_ident_filter_change_state (GstElement *element, GstStateChange transition)
-{
-  GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_face_ident_filter_parent_class)->change_state (element, transition);
-
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
-    GST_OBJECT_LOCK (element);
-    ((GstFaceIdentFilter *) element)->started_us = g_get_monotonic_time ();
-    GST_OBJECT_UNLOCK (element);
-  }
-  return result;
-}
-
-/* gst-launch 1.22 prints an error that comes between starting the pipeline and entering its main
- * loop, and then waits for ever. A bad gallery fails the very first frame, so such errors wait. */
 static gboolean
 gst_face_ident_filter_post_message (GstElement *element, GstMessage *message)
 {
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
-    GST_OBJECT_LOCK (element);
-    gint64 due_us = ((GstFaceIdentFilter *) element)->started_us + EARLIEST_ERROR_US;
-    gint64 wait_us = GST_STATE (element) >= GST_STATE_PAUSED ? due_us - g_get_monotonic_time () : 0;
-    GST_OBJECT_UNLOCK (element);
-
-    if (wait_us > 0)
-      g_usleep (wait_us);
-  }
-  return GST_ELEMENT_CLASS (gst_face_ident_filter_parent_class)->post_message (element, message);
+  return gst_fi_post_message (element, message, gst_face_ident_filter_parent_class);
 }
 
 static void
@@ -235,7 +183,6 @@ gst_face_ident_filter_class_init (GstFaceIdentFilterClass *klass)
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
 
-  GST_ELEMENT_CLASS (klass)->change_state = gst_face_ident_filter_change_state;
   GST_ELEMENT_CLASS (klass)->post_message = gst_face_ident_filter_post_message;
   klass->parent.set_caps = gst_face_ident_filter_set_caps;
   klass->parent.sink_event = gst_face_ident_filter_sink_event;

@@ -13,8 +13,6 @@ G_BEGIN_DECLS
 typedef struct {
   GstBaseTransform parent;
 
-  gint64 started_us; /* When it last began to take frames. Under the object lock. */
-
   /* For the streaming thread. */
   GstVideoInfo info;
   GstVideoOrientationMethod orientation;

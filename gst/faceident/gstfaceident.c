@@ -14,6 +14,7 @@
 #include "events.h"
 #include "filter.h"
 #include "gallery.h"
+#include "listener.h"
 #include "meta.h"
 #include "regions.h"
 
@@ -40,6 +41,7 @@ struct _GstFaceIdent {
   FiAnalyzer *analyzer;
   GstFiGallery gallery;
   GstFiTiming timing;
+  GstFiTracks *tracks;
   GstFiEvents *events;
 };
 
@@ -114,9 +116,21 @@ apply_properties (GstFaceIdent *self, gboolean thorough, GError **error)
 static void
 end_visits (GstFaceIdent *self)
 {
-  if (self->analyzer)
-    gst_fi_events_announce (
-        self->events, fi_analyzer_end_tracks (self->analyzer), self->source, &self->timing);
+  if (!self->analyzer)
+    return;
+
+  const FiResult *result = fi_analyzer_end_tracks (self->analyzer);
+  gst_fi_tracks_update (self->tracks, result, GST_CLOCK_TIME_NONE);
+  gst_fi_events_announce (self->events, result, self->source, &self->timing);
+}
+
+static gchar *
+dup_source_id (GstFaceIdent *self)
+{
+  g_autofree gchar *source = NULL;
+
+  g_object_get (self, "source-id", &source, NULL);
+  return g_utf8_make_valid (source, -1);
 }
 
 static gboolean
@@ -136,7 +150,6 @@ static gboolean
 gst_face_ident_start (GstBaseTransform *transform)
 {
   GstFaceIdent *self = GST_FACE_IDENT (transform);
-  g_autofree gchar *source = NULL;
   g_autoptr (GError) error = NULL;
 
   g_cancellable_reset (self->interruption);
@@ -146,8 +159,7 @@ gst_face_ident_start (GstBaseTransform *transform)
     gst_face_ident_stop (transform);
     return FALSE;
   }
-  g_object_get (self, "source-id", &source, NULL);
-  self->source = g_utf8_make_valid (source, -1);
+  self->source = dup_source_id (self);
   return TRUE;
 }
 
@@ -194,6 +206,20 @@ gst_face_ident_src_event (GstBaseTransform *transform, GstEvent *event)
     GST_OBJECT_UNLOCK (self);
   }
   return GST_BASE_TRANSFORM_CLASS (gst_face_ident_parent_class)->src_event (transform, event);
+}
+
+static gboolean
+gst_face_ident_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  GPtrArray *sources = gst_fi_query_parse_sources (query);
+
+  if (!sources)
+    return GST_BASE_TRANSFORM_CLASS (gst_face_ident_parent_class)
+        ->query (transform, direction, query);
+
+  /* A funnel asks its branches only until one of them returns TRUE. */
+  g_ptr_array_add (sources, dup_source_id (GST_FACE_IDENT (transform)));
+  return FALSE;
 }
 
 /* Asked for each frame, so that a redactor is served from its first, whenever it is linked in. */
@@ -267,7 +293,10 @@ gst_face_ident_transform_ip (GstBaseTransform *transform, GstBuffer *buffer)
   GST_LOG_OBJECT (self, "%u faces at %" GST_TIME_FORMAT "%s", result->n_faces,
       GST_TIME_ARGS (self->timing.frame.time), self->timing.late ? ", late" : "");
 
-  g_autofree gint *roi_ids = gst_fi_regions_write (buffer, result, given, self->timing.frame.time);
+  gst_fi_tracks_update (self->tracks, result, self->timing.frame.time);
+
+  g_autofree gint *roi_ids =
+      gst_fi_regions_write (buffer, result, given, self->tracks, self->timing.frame.time);
   GstFiFindings findings = {
     .result = *result,
     .source = self->source,
@@ -285,6 +314,7 @@ gst_face_ident_init (GstFaceIdent *self)
 {
   gst_fi_settings_init (&self->properties);
   self->interruption = g_cancellable_new ();
+  self->tracks = gst_fi_tracks_new ();
   self->events = gst_fi_events_new (GST_BASE_TRANSFORM (self), face_event_signal);
 }
 
@@ -295,6 +325,7 @@ gst_face_ident_finalize (GObject *object)
 
   gst_fi_settings_clear (&self->properties);
   g_object_unref (self->interruption);
+  gst_fi_tracks_free (self->tracks);
   gst_fi_events_free (self->events);
   G_OBJECT_CLASS (gst_face_ident_parent_class)->finalize (object);
 }
@@ -329,6 +360,7 @@ gst_face_ident_class_init (GstFaceIdentClass *klass)
   transform_class->stop = gst_face_ident_stop;
   transform_class->sink_event = gst_face_ident_sink_event;
   transform_class->src_event = gst_face_ident_src_event;
+  transform_class->query = gst_face_ident_query;
   transform_class->transform_ip = gst_face_ident_transform_ip;
 
   GST_DEBUG_CATEGORY_INIT (gst_face_ident_debug, "faceident", 0, "Face identification");

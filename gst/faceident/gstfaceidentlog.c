@@ -9,12 +9,10 @@
  *     faceidentlog location=visits.jsonl snapshot-dir=seen ! fakesink
  * ]|
  */
-#include <errno.h>
-#include <stdio.h>
-
 #include "elements.h"
 #include "filter.h"
 #include "listener.h"
+#include "logfile.h"
 #include "meta.h"
 #include "snapshots.h"
 
@@ -49,7 +47,7 @@ struct _GstFaceIdentLog {
   Mode mode;
   guint max_snapshots;
 
-  FILE *file; /* NULL while closed, and after a failure. */
+  GstFiLogFile *file; /* NULL while closed, and after a failure. */
   GstFiSnapshots *snapshots;
   gboolean warned;
 };
@@ -110,22 +108,15 @@ gst_face_ident_log_close (GstFaceIdentListener *listener)
   GstFaceIdentLog *self = GST_FACE_IDENT_LOG (listener);
   LOCKED (self);
 
-  if (self->file && self->file != stdout)
-    fclose (self->file);
-  self->file = NULL;
+  g_clear_pointer (&self->file, gst_fi_log_file_free);
   g_clear_pointer (&self->snapshots, gst_fi_snapshots_free);
 }
 
 static void
-fail_to_write (GstFaceIdentLog *self)
+fail_to_write (GstFaceIdentLog *self, const GError *error)
 {
-  const gchar *cause = g_strerror (errno);
-
   gst_face_ident_log_close (&self->parent);
-  GST_ELEMENT_ERROR (self, RESOURCE, WRITE,
-      ("Cannot write the log to %s: %s", self->location ? self->location : "standard output",
-          cause),
-      (NULL));
+  GST_ELEMENT_ERROR (self, RESOURCE, WRITE, ("%s", error->message), (NULL));
 }
 
 static gboolean
@@ -143,39 +134,46 @@ gst_face_ident_log_start (GstBaseTransform *transform)
     return FALSE;
   }
 
-  self->file = self->location ? fopen (self->location, "ae") : stdout;
+  self->file = gst_fi_log_file_open (self->location, &error);
   if (!self->file) {
-    fail_to_write (self);
+    fail_to_write (self, error);
     return FALSE;
   }
   GST_INFO_OBJECT (self, "writing to %s", self->location ? self->location : "standard output");
-  /* Each line is then one write, so that several logs can share a file. */
-  if (self->file != stdout)
-    setvbuf (self->file, NULL, _IONBF, 0);
   return TRUE;
 }
 
 static void
 write_line (GstFaceIdentLog *self, const gchar *json)
 {
-  g_autofree gchar *line = g_strconcat (json, "\n", NULL);
+  g_autoptr (GError) error = NULL;
 
-  if (self->file && (fputs (line, self->file) == EOF || fflush (self->file) != 0))
-    fail_to_write (self);
+  if (self->file && !gst_fi_log_file_write_line (self->file, json, &error))
+    fail_to_write (self, error);
+}
+
+static void
+save_snapshot (GstFaceIdentLog *self, const FiEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!event->portrait)
+    GST_ELEMENT_WARNING (self, RESOURCE, WRITE,
+        ("Visit %s has no snapshot: more faces were in view than can be matched.", event->visit),
+        (NULL));
+  else if (!gst_fi_snapshots_save (self->snapshots, event->visit, event->portrait, &error))
+    GST_ELEMENT_WARNING (self, RESOURCE, WRITE, ("A snapshot is lost: %s", error->message), (NULL));
 }
 
 static void
 gst_face_ident_log_hear (GstFaceIdentListener *listener, const GstFiNews *news)
 {
   GstFaceIdentLog *self = GST_FACE_IDENT_LOG (listener);
-  const FiEvent *event = news->event;
-  g_autoptr (GError) error = NULL;
   LOCKED (self);
 
   /* The snapshot comes first, so that whoever reads the line finds it. */
-  if (self->snapshots && event->portrait &&
-      !gst_fi_snapshots_save (self->snapshots, event->visit, event->portrait, &error))
-    GST_ELEMENT_WARNING (self, RESOURCE, WRITE, ("A snapshot is lost: %s", error->message), (NULL));
+  if (self->snapshots && news->event->type == FI_EVENT_LEFT)
+    save_snapshot (self, news->event);
   if (self->mode == MODE_EVENTS)
     write_line (self, news->json);
 }
@@ -233,7 +231,7 @@ gst_face_ident_log_class_init (GstFaceIdentLogClass *klass)
     [PROP_MODE] = g_param_spec_enum ("mode", "Mode", "What a line stands for",
         g_enum_register_static ("GstFaceIdentLogMode", modes), MODE_EVENTS, GST_FI_PARAM_PLAYING),
     [PROP_SNAPSHOT_DIR] = g_param_spec_string ("snapshot-dir", "Snapshot folder",
-        "Where to save each visit's best crop, fit to enrol from", NULL, GST_FI_PARAM_READY),
+        "Where to save each visit's best crop", NULL, GST_FI_PARAM_READY),
     [PROP_MAX_SNAPSHOTS] = g_param_spec_uint ("max-snapshots", "Most snapshots",
         "How many of the newest snapshots to keep; 0 keeps them all", 0, G_MAXUINT,
         DEFAULT_MAX_SNAPSHOTS, GST_FI_PARAM_READY),

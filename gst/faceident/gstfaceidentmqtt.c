@@ -44,7 +44,9 @@ G_DECLARE_FINAL_TYPE (
 struct _GstFaceIdentMqtt {
   GstFaceIdentListener parent;
 
-  /* All under the object lock. */
+  gboolean started; /* Since it left NULL. Under the state lock. */
+
+  /* The rest is under the object lock. */
   gchar *texts[PROP_CA_FILE + 1]; /* The string properties, by their ids. */
   gdouble max_age_s;
 
@@ -113,48 +115,6 @@ is_topic (const gchar *text)
       mosquitto_validate_utf8 (text, strlen (text)) == MOSQ_ERR_SUCCESS;
 }
 
-static gboolean
-gst_face_ident_mqtt_start (GstBaseTransform *transform)
-{
-  GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (transform);
-  gchar **texts = self->texts;
-  g_autoptr (GError) error = NULL;
-
-  GST_OBJECT_LOCK (self);
-  if (is_topic (texts[PROP_TOPIC]))
-    self->broker = gst_fi_broker_new (texts[PROP_URI], texts[PROP_USERNAME],
-        texts[PROP_PASSWORD_FILE], texts[PROP_CA_FILE], &error);
-  else
-    error = g_error_new_literal (
-        GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, "topic must be text, without + or #");
-  GST_OBJECT_UNLOCK (self);
-
-  if (error)
-    GST_ELEMENT_ERROR (self, RESOURCE, SETTINGS, ("Cannot publish: %s", error->message), (NULL));
-  return error == NULL;
-}
-
-static void
-gst_face_ident_mqtt_close (GstFaceIdentListener *listener)
-{
-  GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (listener);
-
-  GST_OBJECT_LOCK (self);
-  g_autoptr (GList) publishers = g_hash_table_get_values (self->publishers);
-  g_hash_table_remove_all (self->publishers);
-  g_clear_pointer (&self->broker, gst_fi_broker_unref);
-  GST_OBJECT_UNLOCK (self);
-
-  for (GList *each = publishers; each; each = each->next) {
-    GstFiPublisherState state = gst_fi_publisher_close (each->data);
-
-    GST_OBJECT_LOCK (self);
-    self->closed.n_published += state.n_published;
-    self->closed.n_dropped += state.n_dropped;
-    GST_OBJECT_UNLOCK (self);
-  }
-}
-
 /* TOPIC/SOURCE, where SOURCE is one level whatever its characters. */
 static gchar *
 make_prefix (const gchar *topic, const gchar *source)
@@ -186,6 +146,75 @@ get_publisher (GstFaceIdentMqtt *self, const gchar *source)
     g_hash_table_insert (self->publishers, g_strdup (source), publisher);
   }
   return publisher;
+}
+
+/* Connects for each camera upstream, so that one that never sends a frame has a status too. */
+static gboolean
+open_publishers (GstFaceIdentMqtt *self, GError **error)
+{
+  g_autoptr (GPtrArray) sources = gst_face_ident_listener_find_sources (&self->parent);
+  gchar **texts = self->texts;
+
+  GST_OBJECT_LOCK (self);
+  if (is_topic (texts[PROP_TOPIC]))
+    self->broker = gst_fi_broker_new (texts[PROP_URI], texts[PROP_USERNAME],
+        texts[PROP_PASSWORD_FILE], texts[PROP_CA_FILE], error);
+  else
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "topic must be text, without + or #");
+  for (guint i = 0; i < sources->len; i++)
+    get_publisher (self, sources->pdata[i]);
+  gboolean opened = self->broker != NULL;
+  GST_OBJECT_UNLOCK (self);
+  return opened;
+}
+
+static gboolean
+gst_face_ident_mqtt_start (GstBaseTransform *transform)
+{
+  GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (transform);
+  g_autoptr (GError) error = NULL;
+
+  self->started = TRUE;
+  if (open_publishers (self, &error))
+    return TRUE;
+  GST_ELEMENT_ERROR (self, RESOURCE, SETTINGS, ("Cannot publish: %s", error->message), (NULL));
+  return FALSE;
+}
+
+static GstStateChangeReturn
+gst_face_ident_mqtt_change_state (GstElement *element, GstStateChange transition)
+{
+  GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (element);
+
+  /* A source that cannot open its device fails the pipeline before this element starts. The parent
+   * class closes what is opened here, which leaves `offline`. */
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL && !self->started)
+    open_publishers (self, NULL);
+  else if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    self->started = FALSE;
+  return GST_ELEMENT_CLASS (gst_face_ident_mqtt_parent_class)->change_state (element, transition);
+}
+
+static void
+gst_face_ident_mqtt_close (GstFaceIdentListener *listener)
+{
+  GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (listener);
+
+  GST_OBJECT_LOCK (self);
+  g_autoptr (GList) publishers = g_hash_table_get_values (self->publishers);
+  g_hash_table_remove_all (self->publishers);
+  g_clear_pointer (&self->broker, gst_fi_broker_unref);
+  GST_OBJECT_UNLOCK (self);
+
+  for (GList *each = publishers; each; each = each->next) {
+    GstFiPublisherState state = gst_fi_publisher_close (each->data);
+
+    GST_OBJECT_LOCK (self);
+    self->closed.n_published += state.n_published;
+    self->closed.n_dropped += state.n_dropped;
+    GST_OBJECT_UNLOCK (self);
+  }
 }
 
 static void
@@ -248,18 +277,29 @@ gst_face_ident_mqtt_sink_event (GstBaseTransform *transform, GstEvent *event)
   return GST_BASE_TRANSFORM_CLASS (gst_face_ident_mqtt_parent_class)->sink_event (transform, event);
 }
 
+static void
+set_online (gpointer source, gpointer publisher, gpointer unused)
+{
+  gst_fi_publisher_set_online (publisher);
+}
+
 static GstFlowReturn
 gst_face_ident_mqtt_transform_ip (GstBaseTransform *transform, GstBuffer *buffer)
 {
   GstFaceIdentMqtt *self = GST_FACE_IDENT_MQTT (transform);
   g_autoptr (GstFiFindings) findings = gst_fi_meta_read (buffer);
 
-  /* A camera is online from its first frame, whether or not anyone comes. */
-  if (findings && findings->source) {
-    GST_OBJECT_LOCK (self);
-    get_publisher (self, findings->source);
-    GST_OBJECT_UNLOCK (self);
-  }
+  /* A camera is online from its first frame, whether or not anyone comes. A frame that has lost its
+   * metadata on the way may be any camera's. */
+  GST_OBJECT_LOCK (self);
+  GstFiPublisher *publisher =
+      findings && findings->source ? get_publisher (self, findings->source) : NULL;
+  if (publisher)
+    gst_fi_publisher_set_online (publisher);
+  else
+    g_hash_table_foreach (self->publishers, set_online, NULL);
+  GST_OBJECT_UNLOCK (self);
+
   post_warning (self);
   return GST_FLOW_OK;
 }
@@ -319,6 +359,7 @@ gst_face_ident_mqtt_class_init (GstFaceIdentMqttClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Face events over MQTT",
       "Filter/Video/Network", "Publishes faceident's events to an MQTT broker", GST_FI_AUTHOR);
 
+  GST_ELEMENT_CLASS (klass)->change_state = gst_face_ident_mqtt_change_state;
   transform_class->start = gst_face_ident_mqtt_start;
   transform_class->sink_event = gst_face_ident_mqtt_sink_event;
   transform_class->transform_ip = gst_face_ident_mqtt_transform_ip;

@@ -1,8 +1,10 @@
 #include "listener.h"
 
 #include "meta.h"
+#include "workarounds.h"
 
 #define ROLL_CALL "GstFaceIdentRollCall"
+#define SOURCES_QUERY "GstFaceIdentSources"
 #define GET_CLASS(self) ((GstFaceIdentListenerClass *) G_OBJECT_GET_CLASS (self))
 
 static GstStaticPadTemplate sink_template =
@@ -28,6 +30,27 @@ gst_fi_listeners_tell (GPtrArray *listeners, const GstFiNews *news)
 {
   for (guint i = 0; i < listeners->len; i++)
     GET_CLASS (listeners->pdata[i])->hear (listeners->pdata[i], news);
+}
+
+GPtrArray *
+gst_face_ident_listener_find_sources (GstFaceIdentListener *self)
+{
+  GPtrArray *sources = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GstQuery) query = gst_query_new_custom (GST_QUERY_CUSTOM,
+      gst_structure_new (SOURCES_QUERY, "sources", G_TYPE_PTR_ARRAY, sources, NULL));
+
+  gst_pad_peer_query (GST_BASE_TRANSFORM_SINK_PAD (self), query);
+  return sources;
+}
+
+GPtrArray *
+gst_fi_query_parse_sources (GstQuery *query)
+{
+  const GstStructure *structure = gst_query_get_structure (query);
+
+  if (!structure || !gst_structure_has_name (structure, SOURCES_QUERY))
+    return NULL;
+  return g_value_get_boxed (gst_structure_get_value (structure, "sources"));
 }
 
 static gboolean
@@ -57,6 +80,12 @@ gst_face_ident_listener_change_state (GstElement *element, GstStateChange transi
       ->change_state (element, transition);
 }
 
+static gboolean
+gst_face_ident_listener_post_message (GstElement *element, GstMessage *message)
+{
+  return gst_fi_post_message (element, message, gst_face_ident_listener_parent_class);
+}
+
 static void
 gst_face_ident_listener_init (GstFaceIdentListener *self)
 {
@@ -71,6 +100,7 @@ gst_face_ident_listener_class_init (GstFaceIdentListenerClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   element_class->change_state = gst_face_ident_listener_change_state;
+  element_class->post_message = gst_face_ident_listener_post_message;
   klass->parent.sink_event = gst_face_ident_listener_sink_event;
   gst_fi_meta_register ();
 }

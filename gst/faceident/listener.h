@@ -40,4 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstFaceIdentListener, gst_object_unref)
 GPtrArray *gst_fi_listeners_gather (GstPad *pad);
 void gst_fi_listeners_tell (GPtrArray *listeners, const GstFiNews *news);
 
+/* Returns the source-id of the nearest faceident on each branch upstream, in any state. */
+GPtrArray *gst_face_ident_listener_find_sources (GstFaceIdentListener *self);
+/* If @query is the one that asks for that, returns the list for a faceident to add a string to. */
+GPtrArray *gst_fi_query_parse_sources (GstQuery *query);
+
 G_END_DECLS

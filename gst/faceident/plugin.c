@@ -9,6 +9,7 @@ plugin_init (GstPlugin *plugin)
   ok &= GST_ELEMENT_REGISTER (faceidentlog, plugin);
   ok &= GST_ELEMENT_REGISTER (faceidentoverlay, plugin);
   ok &= GST_ELEMENT_REGISTER (faceidentredact, plugin);
+  ok &= GST_ELEMENT_REGISTER (faceidentsrc, plugin);
 #ifdef HAVE_MQTT
   ok &= GST_ELEMENT_REGISTER (faceidentmqtt, plugin);
 #endif

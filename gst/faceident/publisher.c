@@ -1,6 +1,7 @@
 #include "publisher.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #include "outbox.h"
 
@@ -8,6 +9,10 @@
 #define RETRY_MS 1000
 #define TICK_MS 250
 #define CLOSE_US (2 * G_USEC_PER_SEC)
+
+/* A camera that has sent nothing by then is said to be offline. Saying so at once would put an
+ * `offline` before the `online` of every sound start. */
+#define FIRST_FRAME_US (5 * G_USEC_PER_SEC)
 
 /* When a broker comes back, its subscribers are reconnecting too, and would miss a backlog that was
  * sent at once. */
@@ -21,16 +26,24 @@ struct _GstFiPublisher {
   /* The same for every connection, so that the broker ends a dead one, and sends its will, before
    * the next says `online`. */
   gchar *client_id;
+  gint64 first_frame_due_us;
   GCancellable *wake; /* Serves as an event that can be polled. */
 
   GMutex lock;
-  GCond finished_cond;
+  GCond ending; /* For closing and finished. */
   GstFiOutbox outbox;
+  gboolean online; /* The camera has sent a frame. */
   gboolean connected, closing, finished;
   gchar *warning;
 
   gchar *outage; /* The last reason warned of; NULL while all is well. For the thread. */
 };
+
+typedef enum {
+  STATUS_NONE,
+  STATUS_OFFLINE,
+  STATUS_ONLINE,
+} Status;
 
 /* One connection. Each has a new client, since libmosquitto would send an old one's messages again
  * however stale they were. */
@@ -38,7 +51,9 @@ typedef struct {
   GstFiPublisher *publisher;
   struct mosquitto *client;
   gint64 backlog_us; /* When events may start to leave. */
+  Status status;     /* As last published; none if another client has since denied it. */
   gint event_id, farewell_id;
+  gboolean subscribed;
   gboolean done;
   gchar *failure;
 } Connection;
@@ -57,7 +72,7 @@ clear_publisher (gpointer data)
   g_free (self->client_id);
   g_object_unref (self->wake);
   g_mutex_clear (&self->lock);
-  g_cond_clear (&self->finished_cond);
+  g_cond_clear (&self->ending);
   gst_fi_outbox_clear (&self->outbox);
   g_free (self->warning);
   g_free (self->outage);
@@ -80,8 +95,11 @@ check (Connection *connection, gint code)
 }
 
 static void
-publish_status (Connection *connection, const gchar *word, gint *id)
+publish_status (Connection *connection, Status status, gint *id)
 {
+  const gchar *word = status == STATUS_ONLINE ? "online" : "offline";
+
+  connection->status = status;
   check (connection,
       mosquitto_publish (connection->client, id, connection->publisher->status_topic, strlen (word),
           word, QOS_AT_LEAST_ONCE, TRUE));
@@ -99,7 +117,6 @@ on_connect (struct mosquitto *client, void *data, int answer)
   }
   connection->backlog_us = self->outage ? g_get_monotonic_time () + SUBSCRIBERS_RETURN_US : 0;
   g_clear_pointer (&self->outage, g_free);
-  publish_status (connection, "online", NULL);
 
   LOCKED (self);
   self->connected = TRUE;
@@ -116,6 +133,17 @@ on_acknowledged (struct mosquitto *client, void *data, int id)
   connection->done |= id == connection->farewell_id;
 }
 
+/* An earlier pipeline for this camera may leave `offline` at any time, as it stops or as its will.
+ * Taking over its client id would end it sooner, but two live ones would then oust each other. */
+static void
+on_status (struct mosquitto *client, void *data, const struct mosquitto_message *message)
+{
+  Connection *connection = data;
+
+  if (connection->status == STATUS_ONLINE && g_strcmp0 (message->payload, "offline") == 0)
+    connection->status = STATUS_NONE;
+}
+
 /* Only the log says what is wrong with a certificate. */
 static void
 on_log (struct mosquitto *client, void *data, int level, const char *text)
@@ -124,13 +152,41 @@ on_log (struct mosquitto *client, void *data, int level, const char *text)
     note_failure (data, text);
 }
 
-/* Sends the next event or, when closing and there are no more, `offline`. */
+static void
+update_status (Connection *connection, Status status)
+{
+  GstFiPublisher *self = connection->publisher;
+
+  if (connection->farewell_id || connection->status == status)
+    return;
+  publish_status (connection, status, NULL);
+  if (status == STATUS_ONLINE && !connection->subscribed) {
+    check (connection,
+        mosquitto_subscribe (connection->client, NULL, self->status_topic, QOS_AT_LEAST_ONCE));
+    connection->subscribed = TRUE;
+  }
+}
+
+/* Call with the lock held. */
+static Status
+get_status (const GstFiPublisher *self)
+{
+  if (!self->connected)
+    return STATUS_NONE;
+  if (self->online)
+    return STATUS_ONLINE;
+  return g_get_monotonic_time () >= self->first_frame_due_us ? STATUS_OFFLINE : STATUS_NONE;
+}
+
+/* Sends any change of status, and then the next event or, when closing and there are no more,
+ * `offline`. */
 static void
 send_next (Connection *connection)
 {
   GstFiPublisher *self = connection->publisher;
 
   g_mutex_lock (&self->lock);
+  Status status = get_status (self);
   gboolean may_send =
       self->connected && (self->closing || g_get_monotonic_time () >= connection->backlog_us);
   const gchar *json = may_send ? gst_fi_outbox_take (&self->outbox) : NULL;
@@ -138,12 +194,13 @@ send_next (Connection *connection)
   connection->done |= self->finished;
   g_mutex_unlock (&self->lock);
 
+  update_status (connection, status);
   if (json)
     check (connection,
         mosquitto_publish (connection->client, &connection->event_id, self->event_topic,
             strlen (json), json, QOS_AT_LEAST_ONCE, FALSE));
   else if (leaving && !connection->farewell_id)
-    publish_status (connection, "offline", &connection->farewell_id);
+    publish_status (connection, STATUS_OFFLINE, &connection->farewell_id);
 }
 
 /* Sleeps until the socket is ready, there is news, or a tick has passed; then does what is due. */
@@ -182,6 +239,7 @@ run_connection (GstFiPublisher *self)
   connection.client = client;
   mosquitto_connect_callback_set (client, on_connect);
   mosquitto_publish_callback_set (client, on_acknowledged);
+  mosquitto_message_callback_set (client, on_status);
   mosquitto_log_callback_set (client, on_log);
   check (&connection,
       mosquitto_will_set (
@@ -200,11 +258,24 @@ run_connection (GstFiPublisher *self)
   return connection.failure;
 }
 
+/* OpenSSL writes to its socket without MSG_NOSIGNAL, so a peer that has closed raises SIGPIPE in
+ * the writing thread. How the rest of the process takes that signal is the application's choice. */
+static void
+block_sigpipe (void)
+{
+  sigset_t signals;
+
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGPIPE);
+  pthread_sigmask (SIG_BLOCK, &signals, NULL);
+}
+
 static gpointer
 run (gpointer data)
 {
   GstFiPublisher *self = data;
 
+  block_sigpipe ();
   g_mutex_lock (&self->lock);
   while (!self->finished) {
     g_mutex_unlock (&self->lock);
@@ -223,10 +294,9 @@ run (gpointer data)
     if (self->closing)
       self->finished = TRUE;
     else
-      g_cond_wait_until (
-          &self->finished_cond, &self->lock, g_get_monotonic_time () + RETRY_MS * 1000);
+      g_cond_wait_until (&self->ending, &self->lock, g_get_monotonic_time () + RETRY_MS * 1000);
   }
-  g_cond_broadcast (&self->finished_cond);
+  g_cond_broadcast (&self->ending);
   g_mutex_unlock (&self->lock);
 
   g_atomic_rc_box_release_full (self, clear_publisher);
@@ -248,10 +318,11 @@ gst_fi_publisher_new (GstFiBroker *broker, const gchar *prefix, gint64 max_age_u
   self->status_topic = g_strconcat (prefix, "/status", NULL);
   /* Every broker must take 23 letters and digits. */
   self->client_id = g_strdup_printf ("faceident%08x%06x", g_random_int (), g_random_int () >> 8);
+  self->first_frame_due_us = g_get_monotonic_time () + FIRST_FRAME_US;
   self->wake = g_cancellable_new ();
   self->outbox.max_age_us = max_age_us;
   g_mutex_init (&self->lock);
-  g_cond_init (&self->finished_cond);
+  g_cond_init (&self->ending);
   g_thread_unref (g_thread_new ("faceidentmqtt", run, g_atomic_rc_box_acquire (self)));
   return self;
 }
@@ -264,7 +335,8 @@ gst_fi_publisher_close (GstFiPublisher *self)
   g_mutex_lock (&self->lock);
   self->closing = TRUE;
   g_cancellable_cancel (self->wake);
-  while (self->connected && g_cond_wait_until (&self->finished_cond, &self->lock, deadline))
+  g_cond_broadcast (&self->ending);
+  while (!self->finished && g_cond_wait_until (&self->ending, &self->lock, deadline))
     continue;
 
   GstFiPublisherState state = {
@@ -272,7 +344,7 @@ gst_fi_publisher_close (GstFiPublisher *self)
     .n_dropped = self->outbox.n_dropped + self->outbox.waiting.length + !!self->outbox.taken,
   };
   self->finished = TRUE;
-  g_cond_broadcast (&self->finished_cond);
+  g_cond_broadcast (&self->ending);
   g_mutex_unlock (&self->lock);
 
   g_atomic_rc_box_release_full (self, clear_publisher);
@@ -280,10 +352,21 @@ gst_fi_publisher_close (GstFiPublisher *self)
 }
 
 void
+gst_fi_publisher_set_online (GstFiPublisher *self)
+{
+  LOCKED (self);
+
+  if (!self->online)
+    g_cancellable_cancel (self->wake);
+  self->online = TRUE;
+}
+
+void
 gst_fi_publisher_send (GstFiPublisher *self, const gchar *json)
 {
   LOCKED (self);
 
+  self->online = TRUE;
   gst_fi_outbox_add (&self->outbox, json);
   g_cancellable_cancel (self->wake);
 }

@@ -17,9 +17,12 @@ typedef struct {
 /* Publishes to @prefix/event and @prefix/status. Events older than @max_age_us are dropped. */
 GstFiPublisher *gst_fi_publisher_new (GstFiBroker *broker, const gchar *prefix, gint64 max_age_us);
 
-/* If connected, gives the last events and `offline` a moment to leave. Frees @self, and returns
+/* Gives the last events and `offline` a moment to leave. Frees @self, and returns
  * its last state, in which whatever is left counts as dropped. */
 GstFiPublisherState gst_fi_publisher_close (GstFiPublisher *self);
+
+/* Says that the camera has sent a frame, as an event does too. Until then it is not `online`. */
+void gst_fi_publisher_set_online (GstFiPublisher *self);
 
 void gst_fi_publisher_send (GstFiPublisher *self, const gchar *json);
 

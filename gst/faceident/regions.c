@@ -46,7 +46,8 @@ make_id_unique (GstBuffer *buffer, GstVideoRegionOfInterestMeta *roi)
 }
 
 gint *
-gst_fi_regions_write (GstBuffer *buffer, const FiResult *result, GArray *given, GstClockTime time)
+gst_fi_regions_write (GstBuffer *buffer, const FiResult *result, GArray *given, GstFiTracks *tracks,
+    GstClockTime time)
 {
   gint *ids = g_new (gint, result->n_faces);
 
@@ -55,7 +56,8 @@ gst_fi_regions_write (GstBuffer *buffer, const FiResult *result, GArray *given, 
     GstFiRegion region = given && face->given >= 0 ? g_array_index (given, GstFiRegion, face->given)
                                                    : (GstFiRegion){ face->box, NULL, -1 };
 
-    gst_fi_analytics_write (buffer, face, time, &region);
+    gst_fi_analytics_write (
+        buffer, face, gst_fi_tracks_get_first_seen (tracks, face), time, &region);
     if (!region.roi) {
       region.roi = gst_buffer_add_video_region_of_interest_meta (
           buffer, GST_FI_REGION_TYPE, face->box.x, face->box.y, face->box.w, face->box.h);

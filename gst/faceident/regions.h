@@ -4,7 +4,7 @@
 
 #include <gst/video/video.h>
 
-#include "faceident.h"
+#include "tracks.h"
 
 G_BEGIN_DECLS
 
@@ -22,7 +22,7 @@ GArray *gst_fi_regions_read (GstBuffer *buffer);
 
 /* Describes @result's faces on @buffer, building on the regions in @given (which may be NULL) that
  * they came from. Returns the id of each face's ROI meta; free it with g_free(). */
-gint *gst_fi_regions_write (
-    GstBuffer *buffer, const FiResult *result, GArray *given, GstClockTime time);
+gint *gst_fi_regions_write (GstBuffer *buffer, const FiResult *result, GArray *given,
+    GstFiTracks *tracks, GstClockTime time);
 
 G_END_DECLS

@@ -20,16 +20,23 @@ compare_names (gconstpointer a, gconstpointer b, gpointer unused)
   return strcmp (a, b);
 }
 
+static gboolean
+make_folder (const gchar *folder, GError **error)
+{
+  if (g_mkdir_with_parents (folder, 0700) == 0 && g_access (folder, W_OK) == 0)
+    return TRUE;
+
+  gint cause = errno;
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (cause),
+      "Cannot write snapshots in %s: %s", folder, g_strerror (cause));
+  return FALSE;
+}
+
 GstFiSnapshots *
 gst_fi_snapshots_open (const gchar *folder, guint max_files, GError **error)
 {
-  if (g_mkdir_with_parents (folder, 0700) != 0 || g_access (folder, W_OK) != 0) {
-    gint cause = errno;
-
-    g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (cause),
-        "Cannot write snapshots in %s: %s", folder, g_strerror (cause));
+  if (!make_folder (folder, error))
     return NULL;
-  }
 
   g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
   if (!dir)
@@ -78,7 +85,7 @@ gst_fi_snapshots_save (
   g_autofree gchar *path = g_build_filename (self->folder, name, NULL);
   g_autoptr (GBytes) jpeg = fi_image_to_jpeg (portrait, error);
 
-  if (!jpeg ||
+  if (!jpeg || !make_folder (self->folder, error) ||
       !g_file_set_contents (path, g_bytes_get_data (jpeg, NULL), g_bytes_get_size (jpeg), error))
     return FALSE;
   if (self->max_files > 0)

@@ -12,7 +12,8 @@ typedef struct _GstFiSnapshots GstFiSnapshots; /* One thread at a time. */
 GstFiSnapshots *gst_fi_snapshots_open (const gchar *folder, guint max_files, GError **error);
 void gst_fi_snapshots_free (GstFiSnapshots *self);
 
-/* Writes TIME-VISIT.jpg, and removes the oldest snapshots past the limit. */
+/* Writes TIME-VISIT.jpg, making the folder again if it is gone, and removes the oldest snapshots
+ * past the limit. */
 gboolean gst_fi_snapshots_save (
     GstFiSnapshots *self, const gchar *visit, const FiImage *portrait, GError **error);
 

@@ -53,7 +53,9 @@ make_frame (const GstVideoInfo *info, guint n_faces)
         sizeof faces[i].parts.covered / 2);
   }
 
-  g_autofree gint *roi_ids = gst_fi_regions_write (buffer, &findings.result, NULL, 0);
+  g_autoptr (GstFiTracks) tracks = gst_fi_tracks_new ();
+  gst_fi_tracks_update (tracks, &findings.result, 0);
+  g_autofree gint *roi_ids = gst_fi_regions_write (buffer, &findings.result, NULL, tracks, 0);
   gst_fi_meta_write (buffer, &findings, roi_ids);
   gst_buffer_memset (buffer, 0, 128, info->size);
   return buffer;

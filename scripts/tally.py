@@ -20,9 +20,13 @@ def main() -> None:
             output = program.get("stdout", "") + program.get("stderr", "")
             ran = total(r"(?:%: Checks:|^Ran) (\d+)", output) - total(r"skipped=(\d+)", output)
             bad = total(r"(?:Failures: |Errors: |failures=|errors=)(\d+)", output)
+            broke = program["result"] not in ("OK", "SKIP")
+            reasons = re.findall(r"SKIP .*", output)
+            if not (ran or broke or reasons):
+                reasons = [f"SKIP {program['name']}: it checked nothing"]
             passed += max(ran - bad, 0)
-            failed += max(bad, int(program["result"] != "OK"))
-            skips += re.findall(r"SKIP .*", output)
+            failed += max(bad, int(broke))
+            skips += reasons
 
     for skip in sorted(set(skips)):
         print(skip)

@@ -20,6 +20,9 @@ support_dep = declare_dependency(
   sources: files('support/leaks.c'),
   dependencies: support_deps)
 
+held_dep = declare_dependency(sources: files('support/held.c'),
+  link_args: '-Wl,--wrap=fi_gallery_open')
+
 # Each folder adds to these: {name: {'sources': files, 'dependencies': [...]}} for GstCheck suites
 # and benchmarks, and {name: file} for Python's unittest.
 suites = {}

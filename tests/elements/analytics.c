@@ -55,6 +55,44 @@ GST_START_TEST (test_faces_are_described_also_after_scaling)
 }
 GST_END_TEST
 
+static void
+assert_seen (GstBuffer *buffer, guint index, GstClockTime first_seen)
+{
+  GstClockTime since, until;
+  gint id;
+
+  fail_unless (gst_structure_get_int (rig_face (buffer, index), "roi-id", &id));
+
+  GstAnalyticsTrackingMtd tracking = related (gst_buffer_get_analytics_relation_meta (buffer), id,
+      gst_analytics_tracking_mtd_get_mtd_type ());
+  gst_analytics_tracking_mtd_get_info (&tracking, NULL, &since, &until, NULL);
+  fail_unless_equals_clocktime (since, first_seen);
+  fail_unless_equals_clocktime (until, GST_BUFFER_PTS (buffer));
+}
+
+GST_START_TEST (test_each_track_keeps_the_time_of_its_first_frame)
+{
+  g_autoptr (Rig) rig = rig_new ("faceident gallery=@/people every-frame=true");
+  g_autoptr (GdkPixbuf) wall = rig_scene_new (320, 240);
+  g_autoptr (GdkPixbuf) one = rig_scene_of_one (), two = rig_scene_of_two ();
+
+  gst_buffer_unref (rig_show (rig, wall, 2));
+  gst_buffer_unref (rig_show (rig, one, 5));
+
+  g_autoptr (GstBuffer) joined = rig_show (rig, two, 5);
+  assert_seen (joined, 0, 2 * RIG_FRAME_TIME);
+  assert_seen (joined, 1, 7 * RIG_FRAME_TIME);
+
+  gst_buffer_unref (rig_show (rig, wall, 3));
+  g_autoptr (GstBuffer) resumed = rig_show (rig, one, 3);
+  assert_seen (resumed, 0, 2 * RIG_FRAME_TIME);
+
+  rig->time = 3600 * GST_SECOND;
+  g_autoptr (GstBuffer) returned = rig_show (rig, one, 3);
+  assert_seen (returned, 0, 3600 * GST_SECOND);
+}
+GST_END_TEST
+
 GST_START_TEST (test_upstream_detections_are_the_faces)
 {
   g_autoptr (Rig) rig = rig_new ("faceident gallery=@/people faces=upstream");
@@ -103,6 +141,7 @@ analytics_suite (void)
   suite_add_tcase (suite, tcase);
 #ifdef HAVE_GST_ANALYTICS
   tcase_add_test (tcase, test_faces_are_described_also_after_scaling);
+  tcase_add_test (tcase, test_each_track_keeps_the_time_of_its_first_frame);
   tcase_add_test (tcase, test_upstream_detections_are_the_faces);
 #else
   g_print ("SKIP analytics: this GStreamer has no GstAnalytics (see newer-gstreamer.sh)\n");

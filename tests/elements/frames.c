@@ -101,16 +101,16 @@ GST_END_TEST
 
 /* How a camera would have to store a picture for each tag to stand it upright. */
 static const struct {
-  const gchar *tag;
+  const gchar *tag, *direction;
   gboolean mirrored;
   GdkPixbufRotation then_turned;
   FiBox box;
 } orientations[] = {
-  { "rotate-90", FALSE, GDK_PIXBUF_ROTATE_COUNTERCLOCKWISE, { 90, 200, 80, 80 } },
-  { "rotate-180", FALSE, GDK_PIXBUF_ROTATE_UPSIDEDOWN, { 200, 70, 80, 80 } },
-  { "rotate-270", FALSE, GDK_PIXBUF_ROTATE_CLOCKWISE, { 70, 40, 80, 80 } },
-  { "flip-rotate-0", TRUE, GDK_PIXBUF_ROTATE_NONE, { 200, 90, 80, 80 } },
-  { "flip-rotate-180", TRUE, GDK_PIXBUF_ROTATE_UPSIDEDOWN, { 40, 70, 80, 80 } },
+  { "rotate-90", "90r", FALSE, GDK_PIXBUF_ROTATE_COUNTERCLOCKWISE, { 90, 200, 80, 80 } },
+  { "rotate-180", "180", FALSE, GDK_PIXBUF_ROTATE_UPSIDEDOWN, { 200, 70, 80, 80 } },
+  { "rotate-270", "90l", FALSE, GDK_PIXBUF_ROTATE_CLOCKWISE, { 70, 40, 80, 80 } },
+  { "flip-rotate-0", "horiz", TRUE, GDK_PIXBUF_ROTATE_NONE, { 200, 90, 80, 80 } },
+  { "flip-rotate-180", "vert", TRUE, GDK_PIXBUF_ROTATE_UPSIDEDOWN, { 40, 70, 80, 80 } },
 };
 
 static GstBuffer *
@@ -140,9 +140,11 @@ GST_END_TEST
 
 GST_START_TEST (test_picture_turned_upstream_is_not_turned_again)
 {
-  g_autoptr (Rig) rig = rig_new (__i__ ? "videoflip video-direction=auto ! queue ! " NAMING
-                                       : "videoflip video-direction=90r ! " NAMING);
-  g_autoptr (GstBuffer) out = show_stored (rig, 0);
+  guint orientation = __i__ / 2;
+  g_autofree gchar *description = g_strdup_printf ("videoflip video-direction=%s ! queue ! " NAMING,
+      __i__ % 2 ? "auto" : orientations[orientation].direction);
+  g_autoptr (Rig) rig = rig_new (description);
+  g_autoptr (GstBuffer) out = show_stored (rig, orientation);
 
   rig_assert_grace (out, RIG_GRACE_BOX);
 }
@@ -346,7 +348,8 @@ frames_suite (void)
   tcase_add_test (tcase, test_size_and_pixel_aspect_change_mid_stream);
   tcase_add_loop_test (tcase, test_crop_meta_hides_what_is_outside, 0, 2);
   tcase_add_loop_test (tcase, test_orientation_tag_is_honoured, 0, G_N_ELEMENTS (orientations));
-  tcase_add_loop_test (tcase, test_picture_turned_upstream_is_not_turned_again, 0, 2);
+  tcase_add_loop_test (
+      tcase, test_picture_turned_upstream_is_not_turned_again, 0, 2 * G_N_ELEMENTS (orientations));
   tcase_add_test (tcase, test_shared_frame_is_neither_copied_nor_altered);
   tcase_add_test (tcase, test_meta_follows_convert_and_scale);
   tcase_add_test (tcase, test_each_face_has_its_own_roi_and_strangers_no_name);

@@ -3,9 +3,9 @@
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: support_dep),
   include_directories: include_directories('.'),
-  dependencies: elements_dep)
+  dependencies: [elements_dep, held_dep])
 
-foreach name : ['analytics', 'frames', 'painting', 'settings', 'visits']
+foreach name : ['analytics', 'frames', 'logging', 'painting', 'settings', 'visits']
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 

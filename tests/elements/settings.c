@@ -2,8 +2,7 @@
 #include <unistd.h>
 
 #include "rig.h"
-
-#define SLOW_GALLERY_PHOTOS (1000 * g_get_num_processors ())
+#include "support/held.h"
 
 static const struct {
   const gchar *description, *words;
@@ -140,12 +139,9 @@ GST_END_TEST
 static void
 choose_slow_gallery (Rig *rig)
 {
-  for (guint i = 0; i < SLOW_GALLERY_PHOTOS; i++) {
-    g_autofree gchar *name = g_strdup_printf ("crowd/%u.jpg", i);
-
-    add_photo (rig, name, FI_TEST_HOPPER);
-  }
-  rig_set (rig, "faceident", "gallery", "@/crowd");
+  add_photo (rig, "navy/Admiral.jpg", FI_TEST_HOPPER);
+  fi_test_hold_galleries ();
+  rig_set (rig, "faceident", "gallery", "@/navy");
 }
 
 GST_START_TEST (test_old_gallery_serves_while_the_next_loads)
@@ -158,6 +154,8 @@ GST_START_TEST (test_old_gallery_serves_while_the_next_loads)
 
   g_autoptr (GstBuffer) out = rig_show (rig, scene, 5);
   rig_assert_grace (out, RIG_GRACE_BOX);
+  fi_test_release_galleries ();
+  show_until_named (rig, "Admiral");
 }
 GST_END_TEST
 
@@ -177,13 +175,14 @@ GST_START_TEST (test_wait_for_the_first_gallery_yields_to_a_stop_or_a_flush)
   rig_set_info (rig, rig_info (GST_VIDEO_FORMAT_I420, 320, 240));
 
   GThread *pusher = g_thread_new (NULL, push_in_thread, rig);
-  g_usleep (200000);
+  fi_test_let_others_settle ();
   if (__i__)
     gst_harness_push_event (rig->harness, gst_event_new_flush_start ());
   else
     gst_element_set_state (rig->harness->element, GST_STATE_READY);
   fail_unless_equals_int (GPOINTER_TO_INT (g_thread_join (pusher)), GST_FLOW_FLUSHING);
   rig_assert_events (rig, "");
+  fi_test_release_galleries ();
 }
 GST_END_TEST
 

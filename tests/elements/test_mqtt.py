@@ -6,6 +6,7 @@ import os
 import queue
 import shutil
 import signal
+import socket
 import subprocess
 import threading
 import time
@@ -100,6 +101,10 @@ class Subscriber:
                 words.append(json.loads(text)["event"] if topic.endswith("/event") else text)
         return words
 
+    def whole_run(self):
+        """Reads from `online` to `offline`. A slow start may have put an `offline` before them."""
+        return self.until("online")[-1:] + self.until("offline")
+
     def events(self):
         return [json.loads(text) for topic, text in self.heard if topic.endswith("/event")]
 
@@ -142,7 +147,7 @@ class Mqtt(videos.TestCase):
         subscriber = Subscriber(self)
         logged = self.launch(f"{PORTRAIT} ! imagefreeze num-buffers=5 ! faceident gallery=people "
                              f"source-id=door ! faceidentlog ! faceidentmqtt {self.uri} ! fakesink")
-        self.assertEqual(subscriber.until("offline"), ["online", *VISIT, "offline"])
+        self.assertEqual(subscriber.whole_run(), ["online", *VISIT, "offline"])
         self.assertEqual(subscriber.events(), videos.support.json_lines(logged.stdout))
         self.assertEqual(subscriber.events()[1]["face"]["name"], NAME)
         self.assertEqual({topic for topic, _ in subscriber.heard},
@@ -162,18 +167,87 @@ class Mqtt(videos.TestCase):
         subscriber.until("identified")
         camera.stop()
         self.assertEqual(subscriber.until("offline"), ["left", "offline"])
-        self.assertEqual(subscriber.heard[1][0], "home/faces/Tür%2Fa%2Bb %231%25%0A/event")
+        self.assertEqual(subscriber.heard[-2][0], "home/faces/Tür%2Fa%2Bb %231%25%0A/event")
         self.assertEqual(subscriber.events()[0]["source"], "Tür/a+b #1%\n")
         self.assertEqual((camera.mqtt.published, camera.mqtt.dropped), (3, 0))
 
     def test_will_says_offline_after_a_crash(self):
         self.start_broker()
         subscriber = Subscriber(self)
-        process = self.start(*("gst-launch-1.0 -q videotestsrc is-live=true pattern=black "
-                               f"! faceident ! faceidentmqtt {self.uri} ! fakesink").split())
+        process = self.start_empty_room()
         subscriber.until("online")
         process.kill()
         self.assertEqual(subscriber.until("offline"), ["offline"])
+
+    def start_empty_room(self, uri=None, **options):
+        return self.start(*("gst-launch-1.0 videotestsrc is-live=true pattern=black ! faceident "
+                            f"! faceidentmqtt {uri or self.uri} ! fakesink").split(),
+                          **{"stdout": subprocess.DEVNULL, **options})
+
+    def test_running_camera_stays_online_when_an_earlier_one_ends(self):
+        self.start_broker()
+        subscriber = Subscriber(self)
+        for ending in signal.SIGKILL, signal.SIGINT:
+            earlier = self.start_empty_room()
+            subscriber.until("online")
+            earlier.send_signal(signal.SIGSTOP)
+            later = self.start_empty_room()
+            subscriber.until("online")
+            earlier.send_signal(ending)
+            earlier.send_signal(signal.SIGCONT)
+            earlier.wait(PATIENCE_S)
+            subscriber.until("offline")
+            subscriber.until("online")
+            self.assertEqual(self.retained_status(), "online")
+            later.send_signal(signal.SIGINT)
+            later.wait(PATIENCE_S)
+            subscriber.until("offline")
+            self.assertEqual(self.retained_status(), "offline")
+
+    def retained_status(self, source="+"):
+        return self.run_program("mosquitto_sub", "-h", "127.0.0.1", "-p", self.port, "-C", 1, "-W",
+                                PATIENCE_S, "-t", f"faceident/{source}/status").stdout.strip()
+
+    def test_camera_that_is_down_from_the_start_is_offline(self):
+        self.start_broker()
+        for name, source in [("refusing", f"rtspsrc location=rtsp://127.0.0.1:{self.guarded_port}"
+                                          " ! decodebin"),
+                             ("missing", "filesrc location=gone ! decodebin"),
+                             ("unplugged", "v4l2src device=gone"),
+                             ("empty", "videotestsrc num-buffers=0")]:
+            with self.subTest(name):
+                self.start(*(f"gst-launch-1.0 -q {source} ! faceident source-id={name} ! queue "
+                             f"! faceidentmqtt {self.uri} ! fakesink").split(),
+                           stderr=subprocess.DEVNULL).wait(PATIENCE_S)
+                self.assertEqual(self.retained_status(name), "offline")
+
+    def test_silent_camera_is_offline_beside_one_that_works(self):
+        self.start_broker()
+        self.start(*("gst-launch-1.0 -q appsrc ! faceident source-id=silent ! funnel name=both "
+                     f"! faceidentmqtt {self.uri} ! fakesink videotestsrc is-live=true "
+                     "! faceident source-id=working ! both.").split())
+        self.assertEqual(self.retained_status("silent"), "offline")
+        wait_for(lambda: self.retained_status("working") == "online")
+
+    def test_camera_is_online_though_its_frames_lose_their_metadata(self):
+        self.start_broker()
+        subscriber = Subscriber(self)
+        self.start(*("gst-launch-1.0 -q videotestsrc is-live=true ! faceident ! jpegenc "
+                     f"! faceidentmqtt {self.uri} ! fakesink").split())
+        subscriber.until("online")
+
+    def test_peer_that_accepts_and_closes_gets_a_warning_and_retries(self):
+        for scheme in "mqtt", "mqtts":
+            with self.subTest(scheme), socket.create_server(("127.0.0.1", 0)) as peer:
+                peer.settimeout(PATIENCE_S)
+                with open(self.scratch / "output", "w") as output:
+                    process = self.start_empty_room(
+                        f"uri={scheme}://127.0.0.1:{peer.getsockname()[1]}", stdout=output)
+                for _ in range(3):
+                    peer.accept()[0].close()
+                wait_for(lambda: "will keep trying" in (self.scratch / "output").read_text())
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(process.wait(PATIENCE_S), 0)
 
     def test_each_event_comes_once_through_a_late_start_and_a_restart(self):
         subscriber = self.prepare_subscriber()
@@ -235,7 +309,7 @@ class Mqtt(videos.TestCase):
                            f"! faceident gallery=people ! faceidentmqtt {settings} "
                            "ca-file=broker.pem ! fakesink",
                            env={**os.environ, "GST_DEBUG": "4,faceident*:9"})
-        self.assertEqual(subscriber.until("offline"), ["online", *VISIT, "offline"])
+        self.assertEqual(subscriber.whole_run(), ["online", *VISIT, "offline"])
         self.assertNotIn(PASSWORD, done.stdout + done.stderr)
 
     def assert_kept_out(self, settings, words):

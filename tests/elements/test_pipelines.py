@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import resource
 import shutil
 import unittest
 
@@ -33,6 +34,8 @@ def real_properties(factory):
             return "unset"
         if isinstance(value, GObject.GEnum):
             return f"`{value.value_nick}`"
+        if isinstance(value, str):
+            return f"`{value}`"
         return f"`{value:g}`" if isinstance(value, float) else f"`{str(value).lower()}`"
 
     element = factory.create(None)
@@ -63,9 +66,30 @@ class Pipelines(videos.TestCase):
     def test_error_at_the_first_frame_ends_gst_launch(self):
         """On one core, that frame often comes before gst-launch has entered its main loop."""
         core = min(os.sched_getaffinity(0))
-        for element in 8 * ["faceident gallery=peeple", "faceidentredact"]:
+        for element in 4 * ["faceident gallery=peeple", "faceident gallery=peeple -e",
+                            "faceidentredact",
+                            "faceident ! faceidentlog mode=frames location=/dev/full"]:
             self.run_program("timeout", 60, "taskset", "-c", core, "gst-launch-1.0",
                              *f"videotestsrc ! {element} ! fakesink".split(), status=1)
+
+    def test_write_that_fails_in_mid_line_leaves_whole_lines(self):
+        limit = 1 << 23  # It binds GStreamer's own files too.
+
+        def leave_little_room():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+        log = self.scratch / "log"
+        for ending in "location=log ! fakesink", "! fakesink >>log":
+            with self.subTest(ending):
+                command = ("exec gst-launch-1.0 -q videotestsrc num-buffers=30 ! faceident "
+                           f"! faceidentlog mode=frames {ending}")
+                log.write_text("{}".ljust(limit - 1000) + "\n")
+                done = self.run_program("sh", "-c", command, status=1, preexec_fn=leave_little_room)
+                self.assertIn("Cannot write the log", done.stderr)
+                n_kept = len(support.json_lines(log.read_text()))
+                self.assertGreater(n_kept, 1)
+                self.run_program("sh", "-c", command)
+                self.assertEqual(len(support.json_lines(log.read_text())), n_kept + 30)
 
     def test_faces_from_facedetect_are_named(self):
         if not Gst.ElementFactory.find("facedetect"):

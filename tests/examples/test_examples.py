@@ -33,12 +33,13 @@ class TestCase(videos.TestCase):
     def talk_to(self, *words, **options):
         return self.start(*words, stdout=subprocess.PIPE, bufsize=0, **options)
 
-    def read_until(self, stream, text):
-        """Returns the next line that has the text."""
+    def read_until(self, stream, text, without=None):
+        """Returns the next line that has the text. No line up to it may have `without`."""
         deadline = time.monotonic() + PATIENCE_S
         while select.select([stream], [], [], max(deadline - time.monotonic(), 0))[0]:
             line = stream.readline().decode()
             self.assertTrue(line, f"the output ended without {text}")
+            self.assertFalse(without and without in line, line)
             if text in line:
                 return line
         self.fail(f"waited in vain for {text}")
@@ -46,8 +47,8 @@ class TestCase(videos.TestCase):
     def next_event(self, process, kind):
         return json.loads(self.read_until(process.stdout, f'"event":"{kind}"'))
 
-    def start_camera(self, port=0):
-        camera = self.talk_to(sys.executable, Path(__file__).with_name("camera.py"), port)
+    def start_camera(self, port=0, *login):
+        camera = self.talk_to(sys.executable, Path(__file__).with_name("camera.py"), port, *login)
         camera.port = int(self.read_until(camera.stdout, "\n"))
         camera.uri = rtsp_uri(camera.port)
         return camera
@@ -132,9 +133,9 @@ def unit_values(key):
 
 
 def unit_command(**settings):
-    """The command line of faceident@door, expanded as systemd does it."""
+    """The command of faceident@door, with its environment, and expanded as systemd does it."""
     variables = dict(value.split("=", 1) for value in unit_values("Environment")) | settings
-    words = []
+    words = ["env", *(f"{name}={value}" for name, value in settings.items())]
     for word in unit_values("ExecStart")[0].replace("%i", "door").split():
         if re.fullmatch(r"\$\w+", word):
             words += shlex.split(variables.get(word[1:], ""))
@@ -189,12 +190,47 @@ class Service(TestCase):
             service.wait(PATIENCE_S)
 
         self.assertNotEqual(self.start(*command).wait(PATIENCE_S), 0)
+        self.read_until(subscriber.stdout, "offline")
         camera = self.start_camera(port)
         with visit():
             camera.send_signal(signal.SIGSTOP)  # As when its cable is pulled.
         camera.send_signal(signal.SIGCONT)
         with visit() as service:
             service.send_signal(signal.Signals[unit_values("KillSignal")[0]])
+
+    def start_service(self, camera):
+        if not Gst.ElementFactory.find("faceidentmqtt"):
+            self.skip("faceidentmqtt was not built")
+        command = unit_command(CAMERA=camera, GALLERY="people",
+                               BROKER=f"mqtt://127.0.0.1:{self.reserve_port()}")
+        return self.talk_to(*command, "-v", "-m", stderr=subprocess.STDOUT)
+
+    def test_password_lets_it_in_and_is_in_no_output_or_command_line(self):
+        port = self.start_camera(0, "viewer", "hunter@2").port
+        service = self.start_service(f"rtsp://viewer:hunter%402@127.0.0.1:{port}/stream")
+        self.read_until(service.stdout, "Connecting to", without="hunter")
+        self.read_until(service.stdout, "identified", without="hunter")
+        self.assertNotIn(b"hunter", Path(f"/proc/{service.pid}/cmdline").read_bytes())
+        service.send_signal(signal.SIGINT)
+        self.assertNotIn(b"hunter", service.communicate(timeout=PATIENCE_S)[0])
+
+    def test_password_is_in_no_error(self):
+        guarded = f"127.0.0.1:{self.start_camera(0, 'viewer', 'another').port}"
+        down = f"127.0.0.1:{self.reserve_port()}"
+        for uri in (f"rtsp://viewer:hunter2@{guarded}/stream",
+                    f"rtsp://viewer:hunter2@{down}/stream",
+                    f"rtsp://viewer:a hunter@{down}/stream",
+                    f"rtsp://{down}/user=viewer_password=hunter2",
+                    f"http://viewer:hunter2@{down}/video",
+                    f"http://{down}/video?user=viewer&password=hunter2",
+                    f"rtps://viewer:hunter2@{down}/stream",
+                    f"viewer:hunter2@{down}/stream"):
+            with self.subTest(uri):
+                service = self.start_service(uri)
+                output = service.communicate(timeout=PATIENCE_S)[0].decode()
+                self.assertNotEqual(service.returncode, 0)
+                self.assertIn("ERROR", output)
+                self.assertNotIn("hunter", output)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import resource
 import struct
 import time
 import unittest
-import zlib
 
 from PIL import Image
 
@@ -17,14 +16,6 @@ PIPELINE = ["gst-launch-1.0", "-q"]
 
 def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
-
-
-def blank_png(side):
-    def chunk(kind, data):
-        return (struct.pack(">I", len(data)) + kind + data
-                + struct.pack(">I", zlib.crc32(kind + data)))
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIB4x", side, side, 1))
-            + chunk(b"IDAT", zlib.compress(bytes((side // 8 + 1) * side))) + chunk(b"IEND", b""))
 
 
 class Limits(galleries.TestCase):
@@ -72,7 +63,7 @@ class Limits(galleries.TestCase):
             self.claim_size(kind, struct.pack(layout, 200, 200), struct.pack(layout, 16000, 16000))
         self.claim_size("TIFF", struct.pack("<IH", 1, 200), struct.pack("<IH", 1, 16000))
         self.claim_size("PPM", b"200 200", b"16000 16000")
-        (self.scratch / "huge/PNG.png").write_bytes(blank_png(16000))
+        (self.scratch / "huge/PNG.png").write_bytes(support.blank_png(16000))
 
         reason = "limit of 250 megapixels"
         for photo in sorted((self.scratch / "huge").iterdir()):

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define SKIPPED_STATUS 77
+
 gchar *
 fi_test_data (const gchar *relative)
 {
@@ -25,6 +27,21 @@ fi_test_has_data (const gchar *test, const gchar *relative)
   if (!path)
     g_print ("SKIP %s: the face data has no %s (set FACEIDENT_DATA)\n", test, relative);
   return path != NULL;
+}
+
+gint
+fi_test_run_suite (Suite *suite)
+{
+  SRunner *runner = srunner_create (suite);
+
+  srunner_run_all (runner, CK_NORMAL);
+
+  gint n_run = srunner_ntests_run (runner), n_failed = srunner_ntests_failed (runner);
+  srunner_free (runner);
+  g_thread_pool_stop_unused_threads ();
+  if (n_run == 0)
+    return SKIPPED_STATUS;
+  return n_failed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 void

@@ -28,6 +28,16 @@ gchar *fi_test_data (const gchar *relative);
   G_STMT_END
 gboolean fi_test_has_data (const gchar *test, const gchar *relative);
 
+/* As GStreamer's, but meson counts a suite that ran no test as skipped, and not as passed. */
+#undef GST_CHECK_MAIN
+#define GST_CHECK_MAIN(name) \
+  int main (int argc, char **argv) \
+  { \
+    gst_check_init (&argc, &argv); \
+    return fi_test_run_suite (name##_suite ()); \
+  }
+gint fi_test_run_suite (Suite *suite);
+
 /* Fails the test, with the message, if @error is set. */
 #define fi_assert_ok(error) fail_if ((error) != NULL, "%s", (error) ? (error)->message : "")
 

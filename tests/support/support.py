@@ -3,10 +3,15 @@
 import json
 import os
 import socket
+import struct
 import subprocess
+import sys
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
+
+SKIPPED_STATUS = 77
 
 SOURCES = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("FACEIDENT_DATA", SOURCES.parent / "shared" / "data"))
@@ -18,12 +23,13 @@ WEBCAM_CLIP = Path("/usr/share/forensics-samples/original-files/movie2/movie-hel
 NO_FACE = Path("/usr/share/forensics-samples/original-files/pic1/debian_logo.jpg")
 
 
-def needs_data(relative):
-    """Skips a test, saying so, where the face data lacks a folder."""
+def needs_data(*relatives):
+    """Skips a test, saying so, where the face data lacks one of these folders or files."""
     def decorate(test):
-        if (DATA / relative).exists():
+        missing = [relative for relative in relatives if not (DATA / relative).exists()]
+        if not missing:
             return test
-        reason = f"the face data has no {relative} (set FACEIDENT_DATA)"
+        reason = f"the face data has no {missing[0]} (set FACEIDENT_DATA)"
         print(f"SKIP {test.__name__}: {reason}")
         return unittest.skip(reason)(test)
     return decorate
@@ -31,6 +37,14 @@ def needs_data(relative):
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
+
+
+def blank_png(side):
+    def chunk(kind, data):
+        return (struct.pack(">I", len(data)) + kind + data
+                + struct.pack(">I", zlib.crc32(kind + data)))
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIB4x", side, side, 1))
+            + chunk(b"IDAT", zlib.compress(bytes((side // 8 + 1) * side))) + chunk(b"IEND", b""))
 
 
 class TestCase(unittest.TestCase):
@@ -60,3 +74,11 @@ class TestCase(unittest.TestCase):
 
     def faceident(self, *words, **options):
         return self.run_program("faceident", *words, **options)
+
+
+def main():
+    """As unittest.main(), but tells meson to count the script as skipped if all its tests were."""
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(0 if result.testsRun > len(result.skipped) else SKIPPED_STATUS)

@@ -1,5 +1,7 @@
 scripts += {
   'tool-enroll': files('test_enroll.py'),
   'tool-gallery': files('test_gallery.py'),
+  'tool-large-photos': files('test_large_photos.py'),
   'tool-mishaps': files('test_mishaps.py'),
+  'tool-old-galleries': files('test_old_galleries.py'),
 }

@@ -39,7 +39,8 @@ class Scan(videos.TestCase):
         path = self.scratch / name
         pictures = list(videos.frames(path))
         shape = pictures[0].get_caps().get_structure(0)
-        self.assertEqual((len(pictures), shape["width"], shape["height"]), (N_FRAMES, 160, 192))
+        self.assertEqual((len(pictures), shape.get_value("width"), shape.get_value("height")),
+                         (N_FRAMES, 160, 192))
         self.assertTrue(list(videos.frames(path, "audioconvert")))
         tags = self.run_program("gst-launch-1.0", "-t", "filesrc", f"location={name}", "!",
                                 "parsebin", "!", "fakesink").stdout

@@ -3,6 +3,7 @@
 
 #include "core/gallery/fixtures.h"
 #include "gallery/database.h"
+#include "support/held.h"
 
 #define DEADLINE_US (2 * G_USEC_PER_SEC)
 #define STEP_US 5000
@@ -210,9 +211,9 @@ GST_START_TEST (test_the_first_load_fails_with_its_cause)
 GST_END_TEST;
 
 static gpointer
-cancel_soon (gpointer cancellable)
+cancel_once_awaited (gpointer cancellable)
 {
-  g_usleep (20000);
+  fi_test_let_others_settle ();
   g_cancellable_cancel (cancellable);
   return NULL;
 }
@@ -222,18 +223,18 @@ GST_START_TEST (test_a_long_load_can_be_left)
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
 
-  for (guint i = 0; i < 1000 * g_get_num_processors (); i++) {
-    g_autofree gchar *link = g_strdup_printf ("%u.jpg", i);
+  fi_test_copy (FI_TEST_HOPPER, "people", "Ada.jpg");
+  fi_test_hold_galleries ();
 
-    fail_unless (symlink (FI_TEST_HOPPER, link) == 0);
-  }
-
-  g_autoptr (FiRoster) roster = fi_roster_new (".", NULL, NULL);
-  GThread *canceller = g_thread_new (NULL, cancel_soon, cancellable);
+  g_autoptr (FiRoster) roster = fi_roster_new ("people", NULL, NULL);
+  GThread *canceller = g_thread_new (NULL, cancel_once_awaited, cancellable);
   fail_if (fi_roster_wait (roster, cancellable, &error));
   g_thread_join (canceller);
   fail_unless (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
   fail_if (fi_roster_is_ready (roster) || fi_roster_get_snapshot (roster));
+
+  fi_test_release_galleries ();
+  fail_unless (fi_roster_wait (roster, NULL, NULL));
 }
 GST_END_TEST;
 

@@ -3,11 +3,12 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-checks=(limits no-avx chaos threads soak fuzz-{weights,models,gallery,zones} newer-gstreamer rtsp)
+checks=(limits no-avx chaos threads soak fuzz-{weights,models,gallery,zones} newer-gstreamer rtsp
+  distros)
 
 : "${FACEIDENT_SOAK_FRAMES:=1000000}" "${FACEIDENT_CHAOS_STEPS:=1000}"
 : "${FACEIDENT_THREAD_ROUNDS:=20}" "${FACEIDENT_FUZZ_SECONDS:=600}" "${FACEIDENT_RTSP_SECONDS:=300}"
-: "${FACEIDENT_SEED:=$RANDOM}"
+: "${FACEIDENT_SEED:=$RANDOM}" "${FACEIDENT_DISTROS:=bookworm trixie}"
 
 usage() {
   cat <<EOF
@@ -25,6 +26,8 @@ Usage: ./run stress [NAME...]
   fuzz-zones
   newer-gstreamer  the elements' suites on GStreamer 1.28, where there is micromamba
   rtsp             delay does not build up over FACEIDENT_RTSP_SECONDS ($FACEIDENT_RTSP_SECONDS) of RTSP
+  distros          ./run demo and ./run test in a fresh chroot of each of FACEIDENT_DISTROS
+                   ($FACEIDENT_DISTROS); it needs root, and about 4 GB in /var/tmp
 
 With no name, all are run. FACEIDENT_SEED repeats an earlier run's random choices.
 EOF
@@ -58,6 +61,16 @@ fuzz() {
       -print_final_stats=1 -artifact_prefix="$findings/" "$corpus" "$findings"
 }
 
+distros() {
+  local release failed=()
+
+  for release in $FACEIDENT_DISTROS; do
+    echo "-- $release"
+    scripts/distros.sh "$release" || failed+=("$release")
+  done
+  ((${#failed[@]} == 0)) || { echo "Failed on ${failed[*]}."; return 1; }
+}
+
 check() {
   case $1 in
     limits) run_script limits.py ;;
@@ -74,6 +87,7 @@ check() {
     fuzz-*) fuzz "${1#fuzz-}" ;;
     newer-gstreamer) tests/elements/newer-gstreamer.sh ;;
     rtsp) meson devenv -C build "$PWD/tests/elements/rtsp_delay.py" "$FACEIDENT_RTSP_SECONDS" ;;
+    distros) distros ;;
   esac
 }
 
@@ -91,9 +105,13 @@ summary=()
 for name in "${checks[@]}"; do
   echo "== $name"
   start=$SECONDS
-  outcome=ok
-  check "$name" || { outcome=FAILED status=1; }
-  summary+=("$(printf '%-16s %-6s %5d s' "$name" "$outcome" $((SECONDS - start)))")
+  check "$name"
+  case $? in
+    0) outcome=ok ;;
+    77) outcome=skipped ;;
+    *) outcome=FAILED status=1 ;;
+  esac
+  summary+=("$(printf '%-16s %-7s %5d s' "$name" "$outcome" $((SECONDS - start)))")
 done
 printf '%s\n' "" "${summary[@]}" "FACEIDENT_SEED=$FACEIDENT_SEED"
 exit "$status"

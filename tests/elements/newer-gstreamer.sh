@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 
 if ! command -v micromamba >/dev/null; then
   echo "SKIP newer-gstreamer: there is no micromamba"
-  exit 0
+  exit 77
 fi
 
 folder=$(realpath -m "${1:-build/newer}")
@@ -24,5 +24,5 @@ export LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,--disable-new-dtags"
 [[ -f $folder/build/build.ninja ]] ||
   meson setup "$folder/build" -Danalytics=enabled -Dmodels="$PWD/build/models" -Doptimization=2
 
-suites=(elements-{analytics,frames,painting,settings,visits})
+suites=(elements-{analytics,frames,logging,painting,settings,visits})
 meson test -C "$folder/build" --print-errorlogs "${suites[@]}"

@@ -5,7 +5,7 @@ rig_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [elements_dep, held_dep])
 
-foreach name : ['analytics', 'frames', 'logging', 'painting', 'settings', 'visits']
+foreach name : ['analytics', 'frames', 'logging', 'painting', 'settings', 'source', 'visits']
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 

@@ -38,9 +38,9 @@ class Scan(videos.TestCase):
     def assert_plays_upright_with_sound(self, name):
         path = self.scratch / name
         pictures = list(videos.frames(path))
-        shape = pictures[0].get_caps().get_structure(0)
-        self.assertEqual((len(pictures), shape.get_value("width"), shape.get_value("height")),
-                         (N_FRAMES, 160, 192))
+        self.assertEqual(len(pictures), N_FRAMES)
+        self.assertRegex(pictures[0].get_caps().to_string(),
+                         r"width=\(int\)160, height=\(int\)192\b")
         self.assertTrue(list(videos.frames(path, "audioconvert")))
         tags = self.run_program("gst-launch-1.0", "-t", "filesrc", f"location={name}", "!",
                                 "parsebin", "!", "fakesink").stdout

@@ -26,6 +26,7 @@ check() {
     tar -x --no-same-owner -C "$root/src/faceident"
   mount -t proc proc "$root/proc"
   mount -t sysfs -o ro sysfs "$root/sys"
+  mount -t devpts -o newinstance,ptmxmode=666 devpts "$root/dev/pts"
   mount -t tmpfs tmpfs "$root/dev/shm"
   [[ ! -d $data ]] || mount --bind -o ro "$data" "$root/src/shared/data"
 

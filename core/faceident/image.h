@@ -30,6 +30,13 @@ typedef enum {
   FI_MATRIX_BT2020,
 } FiMatrix;
 
+/* PQ and HLG are those of ITU-R BT.2100, and imply its primaries. */
+typedef enum {
+  FI_TRANSFER_SDR,
+  FI_TRANSFER_PQ,
+  FI_TRANSFER_HLG,
+} FiTransfer;
+
 /* What must be done to the stored picture to stand it upright. The values are those of
  * GstVideoOrientationMethod. */
 typedef enum {
@@ -60,6 +67,7 @@ typedef struct {
   FiOrientation orientation; /* Faces are sought upright; boxes refer to the stored picture. */
   FiBox crop;                /* The part that holds the picture; empty means all of it. */
   gdouble pixel_aspect;      /* A pixel's width over its height; 0 means square. */
+  FiTransfer transfer;       /* HDR is tone-mapped to SDR as it is read. */
 } FiImage;
 
 /* A decoded photo. It never changes, so any thread may read it. */

@@ -2,6 +2,8 @@
 
 #include <libyuv.h>
 
+#include "image/hdr.h"
+
 /* Where one of Y, U, V or R, G, B lies. */
 typedef struct {
   guint8 plane, offset_bytes, step_bytes;
@@ -166,6 +168,8 @@ fi_planes_read (const FiImage *image, FiBox box, gint width, gint height)
           width * 4, width, height);
       break;
   }
+  if (image->transfer != FI_TRANSFER_SDR)
+    fi_hdr_to_sdr (picture, image->transfer);
   return picture;
 }
 
@@ -175,5 +179,8 @@ fi_planes_read_grey (const FiImage *image, FiBox box, gint width, gint height)
   guint8 *grey = g_malloc ((gsize) width * height);
 
   read_channel (image, layouts[image->format].kind == RGB ? 1 : 0, box, width, height, grey);
+  if (image->transfer != FI_TRANSFER_SDR)
+    fi_hdr_grey_to_sdr (grey, (gsize) width * height, image->transfer,
+        image->full_range || layouts[image->format].kind != YUV);
   return grey;
 }

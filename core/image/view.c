@@ -54,6 +54,8 @@ fi_view_check (const FiImage *image, GError **error)
     fault = "its pixel aspect ratio is not between 1:16 and 16:1";
   else if ((guint) image->orientation >= G_N_ELEMENTS (orientations))
     fault = "its orientation is unknown";
+  else if ((guint) image->transfer > FI_TRANSFER_HLG)
+    fault = "its transfer function is unknown";
 
   if (fault)
     g_set_error (error, FI_ERROR, FI_ERROR_PARAMS, "cannot read a picture of %d x %d: %s",

@@ -1,5 +1,6 @@
-/* An FiImage as a viewer sees it: cropped, upright, with square pixels. Everything past this file
- * works in these view coordinates and knows nothing of formats, strides or orientation. */
+/* An FiImage as a viewer sees it: cropped, upright, in SDR, with square pixels. Everything past
+ * this file works in these view coordinates and knows nothing of formats, strides or orientation.
+ */
 #pragma once
 
 #include "image/picture.h"
@@ -28,7 +29,7 @@ FiRect fi_view_box_to_rect (const FiImage *image, FiBox box);
  * is set to the exact map from the result into the view. */
 FiPicture *fi_view_extract (const FiImage *image, FiRect rect, gfloat scale, FiAffine *to_view);
 
-/* Likewise for brightness alone (luma as stored, or green), which is much cheaper. The result
+/* Likewise for brightness alone (luma, or green), which is much cheaper. The result
  * is @width x @height bytes, which the caller frees. */
 guint8 *fi_view_extract_grey (
     const FiImage *image, FiRect rect, gfloat scale, gint *width, gint *height, FiAffine *to_view);

@@ -1,5 +1,6 @@
 #include "filter.h"
 
+#include "colorimetry.h"
 #include "meta.h"
 #include "workarounds.h"
 
@@ -71,14 +72,6 @@ core_format (GstVideoFormat format)
   return formats[i].core;
 }
 
-static FiMatrix
-core_matrix (GstVideoColorMatrix matrix)
-{
-  if (matrix == GST_VIDEO_COLOR_MATRIX_BT709)
-    return FI_MATRIX_BT709;
-  return matrix == GST_VIDEO_COLOR_MATRIX_BT2020 ? FI_MATRIX_BT2020 : FI_MATRIX_BT601;
-}
-
 static FiBox
 shown_part (GstBuffer *buffer, FiBox whole)
 {
@@ -109,11 +102,10 @@ gst_fi_frame_map (
 
   *image = (FiImage){
     .format = core_format (GST_VIDEO_INFO_FORMAT (info)),
-    .matrix = core_matrix (info->colorimetry.matrix),
-    .full_range = info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255,
     .pixel_aspect = info->par_n > 0 ? (gdouble) info->par_n / info->par_d : 1,
     .orientation = (FiOrientation) filter->orientation,
   };
+  gst_fi_image_set_colorimetry (image, &info->colorimetry);
   gst_face_ident_filter_get_size (filter, buffer, &image->width, &image->height);
   image->crop = shown_part (buffer, (FiBox){ 0, 0, image->width, image->height });
   for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
@@ -134,7 +126,7 @@ gst_fi_frame_unmap (GstFiFrame *frame)
 static gboolean
 gst_face_ident_filter_set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
 {
-  return gst_video_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
+  return gst_fi_video_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
 }
 
 static gboolean

@@ -116,6 +116,79 @@ GST_START_TEST (test_a_spot_maps_back_to_where_it_is_stored)
 }
 GST_END_TEST;
 
+/* The BT.2100 signal for @light, where 1 is reference white, by GStreamer's own curves. */
+static guint8
+encode_hdr (FiTransfer transfer, gdouble light)
+{
+  if (transfer == FI_TRANSFER_PQ)
+    return lround (
+        255 * gst_video_transfer_function_encode (GST_VIDEO_TRANSFER_SMPTE2084, light * 0.0203));
+  return lround (255 *
+      gst_video_transfer_function_encode (
+          GST_VIDEO_TRANSFER_ARIB_STD_B67, pow (light * 0.203, 1 / 1.2)));
+}
+
+GST_START_TEST (test_hdr_has_the_colours_of_its_sdr_original)
+{
+  /* From BT.709's primaries to BT.2020's, as in BT.2087. */
+  static const gdouble widen[3][3] = { { 0.6274, 0.3293, 0.0433 }, { 0.0691, 0.9195, 0.0114 },
+    { 0.0164, 0.0880, 0.8956 } };
+  g_autoptr (GRand) rand = fi_test_rand ();
+
+  for (gint round = 0; round < 500; round++) {
+    guint8 sdr[3], hdr[3];
+    FiImage image = { FI_FORMAT_RGB, 1, 1, { hdr }, { 3 }, .transfer = __i__ };
+    gint level = g_rand_int_range (rand, 60, 150);
+
+    for (gint c = 0; c < 3; c++)
+      sdr[c] = level + g_rand_int_range (rand, -20, 21);
+    for (gint c = 0; c < 3; c++) {
+      gdouble light = 0;
+
+      for (gint from = 0; from < 3; from++)
+        light += widen[c][from] * pow (sdr[from] / 255.0, 2.4);
+      hdr[c] = encode_hdr (__i__, light);
+    }
+
+    g_autoptr (FiPicture) picture = fi_view_extract (&image, fi_view_bounds (&image), 1, NULL);
+    for (gint c = 0; c < 3; c++)
+      fail_unless (ABS (picture->pixels[2 - c] - sdr[c]) <= 4, "%d became %d", sdr[c],
+          picture->pixels[2 - c]);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_bright_hdr_keeps_its_contrast)
+{
+  guint8 hdr[] = { encode_hdr (__i__, 2), encode_hdr (__i__, 3), encode_hdr (__i__, 4) };
+  FiImage image = { FI_FORMAT_GRAY8, 3, 1, { hdr }, { 3 }, .transfer = __i__ };
+  g_autoptr (FiPicture) picture = fi_view_extract (&image, fi_view_bounds (&image), 1, NULL);
+
+  for (gint i = 0; i < 3; i++) {
+    gdouble ratio = pow ((i + 2) / 3.0, 1 / 2.4);
+
+    fail_unless (fabs (picture->pixels[4 * i] - ratio * picture->pixels[4]) <= 4);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_hdr_brightness_is_that_of_sdr)
+{
+  static const guint8 neutral[] = { 128 };
+
+  for (gint sdr = 30; sdr < 230; sdr++) {
+    guint8 luma = 16 + lround (encode_hdr (__i__, pow (sdr / 255.0, 2.4)) * 219 / 255.0);
+    FiImage image = { FI_FORMAT_I420, 1, 1, { &luma, neutral, neutral }, { 1, 1, 1 },
+      .transfer = __i__ };
+    gint width, height;
+    g_autofree guint8 *grey =
+        fi_view_extract_grey (&image, fi_view_bounds (&image), 1, &width, &height, NULL);
+
+    fail_unless (fabs (*grey - (16 + sdr * 219 / 255.0)) <= 4, "%d became %d", sdr, *grey);
+  }
+}
+GST_END_TEST;
+
 /* libyuv's own sums and steps overflow past these sizes. */
 GST_START_TEST (test_very_long_pictures_shrink_to_the_same_grey)
 {
@@ -139,8 +212,9 @@ GST_START_TEST (test_an_image_that_contradicts_itself_is_refused)
 {
   static const guint8 pixels[64];
   const FiImage sound = { .width = 8, .height = 8, .planes = { pixels }, .strides_bytes = { 8 } };
-  FiImage images[] = { sound, sound, sound, sound, sound, sound };
-  const gchar *words[] = { "no pixels", "strides", "planes", "crop", "aspect", "orientation" };
+  FiImage images[] = { sound, sound, sound, sound, sound, sound, sound };
+  const gchar *words[] = { "no pixels", "strides", "planes", "crop", "aspect", "orientation",
+    "transfer" };
   GError *error = NULL;
 
   images[0].height = 0;
@@ -149,6 +223,7 @@ GST_START_TEST (test_an_image_that_contradicts_itself_is_refused)
   images[3].crop = (FiBox){ 4, 0, G_MAXINT, 1 };
   images[4].pixel_aspect = NAN;
   images[5].orientation = 8;
+  images[6].transfer = FI_TRANSFER_HLG + 1;
   fail_unless (fi_view_check (&sound, NULL));
   for (gsize i = 0; i < G_N_ELEMENTS (images); i++) {
     fail_if (fi_view_check (&images[i], &error));
@@ -167,6 +242,12 @@ view_suite (void)
   tcase_add_loop_test (
       tcase, test_any_part_of_any_format_has_the_right_colour, 0, G_N_ELEMENTS (formats));
   tcase_add_loop_test (tcase, test_a_spot_maps_back_to_where_it_is_stored, 0, 8);
+  tcase_add_loop_test (
+      tcase, test_hdr_has_the_colours_of_its_sdr_original, FI_TRANSFER_PQ, FI_TRANSFER_HLG + 1);
+  tcase_add_loop_test (
+      tcase, test_bright_hdr_keeps_its_contrast, FI_TRANSFER_PQ, FI_TRANSFER_HLG + 1);
+  tcase_add_loop_test (
+      tcase, test_hdr_brightness_is_that_of_sdr, FI_TRANSFER_PQ, FI_TRANSFER_HLG + 1);
   tcase_add_loop_test (tcase, test_very_long_pictures_shrink_to_the_same_grey, 0, 2);
   tcase_add_test (tcase, test_an_image_that_contradicts_itself_is_refused);
   return suite;

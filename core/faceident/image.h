@@ -57,6 +57,7 @@ typedef struct {
 
 /* A view of pixels that someone else owns. Zero is a sound value for every field after
  * @strides_bytes. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go at the end. */
 typedef struct {
   FiFormat format;
   gint width, height;

@@ -10,7 +10,7 @@ typedef struct {
   gboolean json;
   CliTable *table;
   guint n_photos, n_enrolled, n_repeated, n_refused;
-  gboolean saw_group, saw_camera_name;
+  gboolean saw_group, saw_camera_name, saw_partial_video;
 } Tally;
 
 static void
@@ -73,6 +73,7 @@ is_video (const gchar *path)
 }
 
 typedef struct {
+  const gchar *path;
   FiAudition *audition;
   GError *error;
 } Viewing;
@@ -86,6 +87,12 @@ view_frame (const FiImage *frame, guint64 time_ns, guint64 duration_ns, gpointer
   return fi_audition_add_frame (viewing->audition, frame, time_ns, &viewing->error);
 }
 
+static void
+warn_of_video (const gchar *text, gpointer data)
+{
+  cli_message ("%s: %s", ((Viewing *) data)->path, text);
+}
+
 static gboolean
 enroll_video (FiGallery *gallery, const gchar *path, const FiEnrollParams *params, GError **error)
 {
@@ -96,10 +103,12 @@ enroll_video (FiGallery *gallery, const gchar *path, const FiEnrollParams *param
   }
 
   g_autoptr (FiAudition) audition = fi_audition_new (gallery, params, error);
-  Viewing viewing = { .audition = audition };
-  gboolean viewed = audition && video_read (path, view_frame, &viewing, error);
+  Viewing viewing = { .path = path, .audition = audition };
+  VideoOutcome outcome =
+      audition ? video_read (path, view_frame, warn_of_video, &viewing, error) : VIDEO_FAILED;
+  ((Tally *) params->data)->saw_partial_video |= outcome == VIDEO_PARTIAL;
   if (!viewing.error)
-    return viewed && fi_audition_enroll (audition, path, error);
+    return outcome != VIDEO_FAILED && fi_audition_enroll (audition, path, error);
   g_clear_error (error);
   g_propagate_error (error, viewing.error);
   return FALSE;
@@ -148,7 +157,7 @@ enroll (const gchar *path, gchar **sources, const FiEnrollParams *params)
                  "--name or the folder that holds the people's folders");
   if (!finished)
     return cli_fail (error);
-  return tally->n_refused > 0 ? CLI_FAILED : CLI_DONE;
+  return tally->n_refused > 0 || tally->saw_partial_video ? CLI_FAILED : CLI_DONE;
 }
 
 CliStatus

@@ -9,6 +9,7 @@
 #include "video/chain.h"
 #include "video/decoder.h"
 #include "video/encoder.h"
+#include "video/report.h"
 
 typedef struct {
   CliMatching matching;
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
   const Options *options;
-  GstElement *pipeline, *analyzer;
+  VideoDecoder *decoder;
+  GstElement *analyzer;
   VideoEncoder *encoder;
   GPtrArray *visits;     /* For the table, in the order that they began. */
   GHashTable *under_way; /* Those that have not ended, by their UUIDs. */
@@ -76,9 +78,9 @@ note_event (Scan *scan, const GstStructure *event)
 static void
 add_time (CliTable *table, gdouble seconds)
 {
-  guint tenths = seconds * 10 + 0.5;
+  g_autofree gchar *text = video_format_time (seconds * GST_SECOND + 0.5);
 
-  cli_table_add (table, "%u:%02u:%04.1f", tenths / 36000, tenths / 600 % 60, tenths % 600 / 10.0);
+  cli_table_add (table, "%s", text);
 }
 
 static void
@@ -104,15 +106,11 @@ print_visits (const GPtrArray *visits)
 static void
 show_progress (Scan *scan)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (scan->analyzer, "src");
-  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-  gint64 position, duration;
+  GstClockTime position, duration;
 
-  /* A decoder that is asked before its segment complains. The log's lines would run into the bar.
-   */
-  if (segment && !(scan->options->json && isatty (STDOUT_FILENO)) &&
-      gst_pad_query_position (pad, GST_FORMAT_TIME, &position) &&
-      gst_pad_query_duration (pad, GST_FORMAT_TIME, &duration) && duration > 0)
+  /* The log's lines would run into the bar. */
+  if (!(scan->options->json && isatty (STDOUT_FILENO)) &&
+      video_decoder_get_position (scan->decoder, &position, &duration))
     cli_progress_show (
         "Scanning", (gdouble) position / GST_SECOND, (gdouble) duration / GST_SECOND);
 }
@@ -137,15 +135,21 @@ watch (GstMessage *message, gpointer data)
   /* The muxer finishes its file only at the end of the stream. */
   if (interrupted_us && !scan->ending) {
     scan->ending = TRUE;
-    gst_element_send_event (scan->pipeline, gst_event_new_eos ());
+    video_decoder_stop (scan->decoder);
   }
   show_progress (scan);
 }
 
-static GstElement *
-take_sound (gpointer data, GError **error)
+static void
+warn (const gchar *text, gpointer unused)
 {
-  return video_encoder_add_sound (((Scan *) data)->encoder, error);
+  cli_message ("%s", text);
+}
+
+static GstElement *
+take_sound (const GstCaps *caps, gpointer data, GError **error)
+{
+  return video_encoder_add_sound (((Scan *) data)->encoder, caps, error);
 }
 
 /* The first asks for a clean end, and a later one quits. `timeout` and some terminals send two at
@@ -191,13 +195,14 @@ build (Scan *scan, const gchar *gallery, const gchar *uri, GError **error)
   const gchar *const descriptions[] = { "queue", "videoconvert", "faceident",
     options->json ? "faceidentlog" : "identity", options->output ? painter : "fakesink", NULL };
   g_autofree gchar *source = name_source (uri);
+  GstElement *pipeline = video_decoder_get_pipeline (scan->decoder);
 
   GST_ELEMENT_REGISTER (faceident, NULL);
   GST_ELEMENT_REGISTER (faceidentlog, NULL);
   GST_ELEMENT_REGISTER (faceidentoverlay, NULL);
   GST_ELEMENT_REGISTER (faceidentredact, NULL);
 
-  g_autoptr (GPtrArray) chain = video_add_chain (scan->pipeline, NULL, descriptions, error);
+  g_autoptr (GPtrArray) chain = video_add_chain (pipeline, NULL, descriptions, error);
   if (!chain)
     return NULL;
 
@@ -209,7 +214,7 @@ build (Scan *scan, const gchar *gallery, const gchar *uri, GError **error)
   if (options->redact)
     gst_util_set_object_arg (G_OBJECT (last), "who", options->redact);
   if (options->output)
-    scan->encoder = video_encoder_new (scan->pipeline, last, options->output, error);
+    scan->encoder = video_encoder_new (pipeline, last, options->output, error);
   return options->output && !scan->encoder ? NULL : chain->pdata[0];
 }
 
@@ -237,13 +242,15 @@ run (Scan *scan, const gchar *gallery, const gchar *video, GError **error)
     return FALSE;
 
   catch_signals ();
-  scan->pipeline = video_decoder_get_pipeline (decoder);
+  scan->decoder = decoder;
   GstElement *first = build (scan, gallery, video_decoder_get_uri (decoder), error);
   g_autoptr (VideoEncoder) encoder = scan->encoder;
-  VideoHooks hooks = { encoder ? take_sound : NULL, watch, scan };
+  VideoHooks hooks = { encoder ? take_sound : NULL, watch, warn, scan };
+  VideoOutcome outcome = first ? video_decoder_run (decoder, first, &hooks, error) : VIDEO_FAILED;
 
-  return first && video_decoder_run (decoder, first, &hooks, error) &&
-      (!encoder || video_encoder_commit (encoder, error));
+  if (outcome == VIDEO_PARTIAL)
+    scan->status = CLI_FAILED;
+  return outcome != VIDEO_FAILED && (!encoder || video_encoder_commit (encoder, error));
 }
 
 static CliStatus

@@ -16,6 +16,7 @@ endif
 scripts += {
   'elements-pipelines': files('test_pipelines.py'),
   'tool-scan': files('../tool/test_scan.py'),
+  'tool-videos': files('../tool/test_videos.py'),
 }
 if mosquitto_dep.found()
   scripts += {'elements-mqtt': files('test_mqtt.py')}

@@ -1,5 +1,8 @@
 """What the tests of pipelines share: a gallery, short clips, and a look at their frames."""
 
+import array
+import json
+import re
 import subprocess
 
 import gi
@@ -47,3 +50,35 @@ def frames(path, branch="videoconvert ! video/x-raw,format=RGB"):
             yield sample
     finally:
         pipeline.set_state(Gst.State.NULL)
+
+
+def ffmpeg(folder, *words):
+    """Runs FFmpeg, which makes the tests' files and reads the copies as a player would."""
+    return subprocess.run(["ffmpeg", "-nostdin", "-y", *map(str, words)], cwd=folder, check=True,
+                          capture_output=True, timeout=600)
+
+
+def streams(path):
+    """What ffprobe says of each stream."""
+    probe = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", path]
+    return json.loads(subprocess.run(probe, check=True, capture_output=True).stdout)["streams"]
+
+
+def pixels(path, x, y):
+    """The time of each frame, and its RGB at a place given in eighths of the picture."""
+    done = ffmpeg(path.parent, "-i", path, "-an", "-fps_mode", "passthrough", "-vf",
+                  f"format=rgb24,scale=8:8:flags=area,crop=1:1:{x}:{y},showinfo",
+                  "-f", "rawvideo", "-")
+    times = [float(time) for time in re.findall(rb"pts_time:(\S+)", done.stderr)]
+    return [(time, tuple(done.stdout[3 * i:3 * i + 3])) for i, time in enumerate(times)]
+
+
+def loud_times(path, level=2000):
+    """For each channel of the first sound track, the times at which it is loud."""
+    rate = 4000
+    n_channels = next(stream["channels"] for stream in streams(path) if "channels" in stream)
+    samples = array.array("h", ffmpeg(path.parent, "-i", path, "-map", "0:a:0", "-af",
+                                      f"aresample={rate}:async=1:min_hard_comp=0.005:first_pts=0",
+                                      "-f", "s16le", "-").stdout)
+    return [[i / rate for i, sample in enumerate(samples[channel::n_channels]) if sample > level]
+            for channel in range(n_channels)]

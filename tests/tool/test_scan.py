@@ -38,9 +38,8 @@ class Scan(videos.TestCase):
     def assert_plays_upright_with_sound(self, name):
         path = self.scratch / name
         pictures = list(videos.frames(path))
-        self.assertEqual(len(pictures), N_FRAMES)
-        self.assertRegex(pictures[0].get_caps().to_string(),
-                         r"width=\(int\)160, height=\(int\)192\b")
+        shape = videos.streams(path)[0]
+        self.assertEqual((len(pictures), shape["width"], shape["height"]), (N_FRAMES, 160, 192))
         self.assertTrue(list(videos.frames(path, "audioconvert")))
         tags = self.run_program("gst-launch-1.0", "-t", "filesrc", f"location={name}", "!",
                                 "parsebin", "!", "fakesink").stdout

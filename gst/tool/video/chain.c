@@ -55,3 +55,12 @@ video_add_chain (
   }
   return g_steal_pointer (&chain);
 }
+
+void
+video_add_probe (GstElement *element, const gchar *pad_name, GstPadProbeType type,
+    GstPadProbeCallback callback, gpointer data)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
+
+  gst_pad_add_probe (pad, type, callback, data, NULL);
+}

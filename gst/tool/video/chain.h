@@ -15,4 +15,8 @@ GstElement *video_make_element (const gchar *description, GError **error);
 GPtrArray *video_add_chain (
     GstElement *pipeline, GstElement *upstream, const gchar *const *descriptions, GError **error);
 
+/* Adds a probe to the pad of @element that is called @pad_name. */
+void video_add_probe (GstElement *element, const gchar *pad_name, GstPadProbeType type,
+    GstPadProbeCallback callback, gpointer data);
+
 G_END_DECLS

@@ -1,27 +1,35 @@
 #include "video/decoder.h"
 
 #include <gio/gio.h>
-#include <gst/pbutils/pbutils.h>
 
 #include "video/chain.h"
-#include "video/demuxers.h"
+#include "video/extent.h"
+#include "video/report.h"
+#include "video/streams.h"
+#include "video/workarounds.h"
 
 #define TICK (100 * GST_MSECOND)
-#define MAX_STALL_S 20
+#define MAX_STALL (20 * GST_SECOND)
+/* What had been read before an error or a stop is still on its way, but nothing more will be. */
+#define MAX_STALL_AT_END GST_SECOND
 
 struct _VideoDecoder {
   gchar *uri;
-  gchar *shown;     /* The location for messages, without a password. */
-  gboolean is_file; /* And no pipe or device, which may rightly keep its reader waiting. */
+  gchar *shown; /* The location for messages, without a password. */
+  gchar *path;  /* NULL unless it is a regular file. */
   GstElement *pipeline, *source;
 
-  GstElement *video;
   const VideoHooks *hooks;
-  gint has_video;       /* Atomic. */
-  gchar *lacking_video; /* The description of a video decoder that was missed. */
-  gint has_frames;      /* Atomic. */
-  gint has_moved;       /* Atomic: something was read or decoded since the last tick. */
-  guint n_stalled_ticks;
+  VideoStreams *streams;
+  VideoExtent *extent;
+  GHashTable *said; /* The notes that were passed on, and the elements whose warning was. */
+  gboolean is_live, is_stopped;
+  GstClockTime duration; /* As last heard; 0 if it never was. */
+  GError *breakage;      /* Why reading ended early. */
+
+  gint has_read;  /* Atomic. */
+  gint has_moved; /* Atomic: something was read since the last tick. */
+  GstClockTime stalled_for;
 };
 
 static gboolean
@@ -72,7 +80,9 @@ video_decoder_new (const gchar *location, const gchar *subject, GError **error)
   }
 
   g_autofree gchar *path = g_filename_from_uri (self->uri, NULL, NULL);
-  self->is_file = path && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    self->path = g_steal_pointer (&path);
+  self->said = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   self->source = video_make_element ("uridecodebin", error);
   if (!self->source)
@@ -86,9 +96,13 @@ void
 video_decoder_free (VideoDecoder *self)
 {
   gst_clear_object (&self->pipeline);
+  g_clear_pointer (&self->streams, video_streams_free);
+  g_clear_pointer (&self->extent, video_extent_free);
+  g_clear_pointer (&self->said, g_hash_table_unref);
+  g_clear_error (&self->breakage);
   g_free (self->uri);
   g_free (self->shown);
-  g_free (self->lacking_video);
+  g_free (self->path);
   g_free (self);
 }
 
@@ -104,17 +118,27 @@ video_decoder_get_uri (VideoDecoder *self)
   return self->uri;
 }
 
-static gboolean
-is_kind (const GstCaps *caps, const gchar *prefix)
+static VideoTrackProgress
+get_progress (VideoDecoder *self)
 {
-  return gst_caps_get_size (caps) > 0 &&
-      g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), prefix);
+  return video_track_get_progress (video_streams_get_video (self->streams));
 }
 
-static gboolean
-should_decode (GstElement *source, GstPad *pad, GstCaps *caps, VideoDecoder *self)
+gboolean
+video_decoder_get_position (VideoDecoder *self, GstClockTime *position, GstClockTime *duration)
 {
-  return self->hooks->take_sound || !is_kind (caps, "audio/");
+  *position = get_progress (self).end;
+  *duration = self->duration;
+  return self->duration > 0;
+}
+
+void
+video_decoder_stop (VideoDecoder *self)
+{
+  /* Ended at the source, sound and pictures stop at the same time. */
+  if (!self->is_stopped)
+    gst_element_send_event (self->pipeline, gst_event_new_eos ());
+  self->is_stopped = TRUE;
 }
 
 static GstPadProbeReturn
@@ -122,8 +146,7 @@ note_movement (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   VideoDecoder *self = data;
 
-  if (GST_PAD_PARENT (pad) == self->video)
-    g_atomic_int_set (&self->has_frames, TRUE);
+  g_atomic_int_set (&self->has_read, TRUE);
   g_atomic_int_set (&self->has_moved, TRUE);
   return GST_PAD_PROBE_OK;
 }
@@ -141,154 +164,225 @@ on_source_setup (GstElement *source, GstElement *reader, VideoDecoder *self)
   gst_element_foreach_src_pad (reader, watch_pad, self);
 }
 
-/* Called at each tick. A demuxer may stop on a damaged file with neither an error nor an end, so a
- * file has stalled once the caller's branch has long been ready for a frame, and nothing is read.
- */
-static gboolean
-has_stalled (VideoDecoder *self)
+/* Passes on @words about the video, unless something was said under @key before. */
+static void
+warn_once (VideoDecoder *self, const gchar *key, const gchar *words)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (self->video, "sink");
-  gboolean waiting = FALSE;
+  g_autofree gchar *text = g_strdup_printf ("%s %s", self->shown, words);
 
-  if (self->is_file && !g_atomic_int_compare_and_exchange (&self->has_moved, TRUE, FALSE) &&
-      GST_PAD_STREAM_TRYLOCK (pad)) {
-    waiting = !GST_PAD_IS_EOS (pad);
-    GST_PAD_STREAM_UNLOCK (pad);
+  if (g_hash_table_add (self->said, g_strdup (key)))
+    self->hooks->warn (text, self->hooks->data);
+}
+
+static void
+pass_on (VideoDecoder *self, GstMessage *message)
+{
+  const gchar *note = video_parse_note (message);
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING &&
+      gst_object_has_as_ancestor (message->src, GST_OBJECT (self->source)))
+    gst_message_parse_warning (message, &warning, NULL);
+
+  if (note) {
+    warn_once (self, note, note);
+  } else if (warning && warning->domain == GST_STREAM_ERROR &&
+      warning->code != GST_STREAM_ERROR_CODEC_NOT_FOUND) {
+    g_autofree gchar *words = g_strdup_printf ("may be damaged: %s", warning->message);
+
+    warn_once (self, G_OBJECT_TYPE_NAME (message->src), words);
+  } else if (self->hooks->watch) {
+    self->hooks->watch (message, self->hooks->data);
   }
-  self->n_stalled_ticks = waiting ? self->n_stalled_ticks + 1 : 0;
-  return self->n_stalled_ticks * TICK > MAX_STALL_S * GST_SECOND;
 }
 
+/* Says why no picture came. */
 static void
-on_pad_added (GstElement *source, GstPad *pad, VideoDecoder *self)
+explain_refusal (VideoDecoder *self, const GError *cause, GError **error)
 {
-  g_autoptr (GstCaps) caps = gst_pad_query_caps (pad, NULL);
-  g_autoptr (GError) error = NULL;
-  GstElement *branch = NULL;
-
-  if (is_kind (caps, "video/") && g_atomic_int_compare_and_exchange (&self->has_video, FALSE, TRUE))
-    branch = self->video;
-  else if (is_kind (caps, "audio/") && self->hooks->take_sound)
-    branch = self->hooks->take_sound (self->hooks->data, &error);
-
-  g_autoptr (GstPad) sink = branch ? gst_element_get_static_pad (branch, "sink") : NULL;
-  if (sink)
-    gst_pad_link (pad, sink);
-  if (error)
-    gst_element_post_message (source, gst_message_new_error (GST_OBJECT (source), error, NULL));
-}
-
-static void
-on_no_more_pads (GstElement *source, VideoDecoder *self)
-{
-  if (!g_atomic_int_get (&self->has_video))
-    GST_ELEMENT_ERROR (source, STREAM, WRONG_TYPE, (NULL), (NULL));
-}
-
-#define DECODER_ADVICE \
-  "on Debian, most are in gstreamer1.0-libav, gstreamer1.0-plugins-good and " \
-  "gstreamer1.0-plugins-bad"
-
-/* A missing decoder matters at once for sound that was to be kept, and for video if none plays. */
-static gboolean
-note_missing_plugin (VideoDecoder *self, GstMessage *message, GError **error)
-{
-  g_autofree gchar *description = gst_missing_plugin_message_get_description (message);
-  g_autoptr (GstCaps) caps = NULL;
-
-  if (!gst_structure_get (
-          gst_message_get_structure (message), "detail", GST_TYPE_CAPS, &caps, NULL))
-    return TRUE;
-  if (is_kind (caps, "audio/") && self->hooks->take_sound) {
-    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
-        "the sound of %s needs GStreamer's %s; " DECODER_ADVICE, self->shown, description);
-    return FALSE;
-  }
-  if (!self->lacking_video && (is_kind (caps, "video/") || is_kind (caps, "image/")))
-    self->lacking_video = g_steal_pointer (&description);
-  return TRUE;
-}
-
-static void
-explain_error (VideoDecoder *self, GstMessage *message, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-
-  gst_message_parse_error (message, &cause, NULL);
-  gboolean from_source = gst_object_has_as_ancestor (message->src, GST_OBJECT (self->source));
-  gboolean unplayable = from_source && !g_atomic_int_get (&self->has_video) &&
+  g_autofree gchar *lack = video_streams_describe_lack (self->streams);
+  gboolean unplayable = !video_streams_have_video (self->streams) &&
       (cause->domain == GST_STREAM_ERROR || cause->domain == GST_CORE_ERROR);
 
-  if (unplayable && self->lacking_video)
-    g_set_error (error, cause->domain, cause->code, "%s needs GStreamer's %s; " DECODER_ADVICE,
-        self->shown, self->lacking_video);
+  if (unplayable && lack)
+    g_set_error (error, cause->domain, cause->code, "%s %s", self->shown, lack);
   else if (unplayable)
     g_set_error (error, cause->domain, cause->code, "%s is no video, or is damaged: %s",
         self->shown,
         cause->domain == GST_STREAM_ERROR && cause->code != GST_STREAM_ERROR_WRONG_TYPE
             ? cause->message
             : "it holds no pictures");
-  else if (from_source)
+  else
     g_set_error (
         error, cause->domain, cause->code, "cannot read %s: %s", self->shown, cause->message);
-  else
-    g_propagate_error (error, g_steal_pointer (&cause));
 }
 
+/* Returns whether the pipeline can still finish, which it can if it is only the reading of a video
+ * with pictures that failed. */
+static gboolean
+take_error (VideoDecoder *self, GstMessage *message, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  gst_message_parse_error (message, &cause, NULL);
+  if (VIDEO_IS_TRACK (message->src)) {
+    g_set_error (
+        error, cause->domain, cause->code, "cannot read %s: %s", self->shown, cause->message);
+    return FALSE;
+  }
+  if (!gst_object_has_as_ancestor (message->src, GST_OBJECT (self->source))) {
+    g_propagate_error (error, g_steal_pointer (&cause));
+    return FALSE;
+  }
+  /* A download may break off while its start is still being looked into. */
+  gboolean is_download = cause->domain == GST_RESOURCE_ERROR && g_atomic_int_get (&self->has_read);
+  if (!video_streams_have_video (self->streams) && !is_download && !self->breakage) {
+    explain_refusal (self, cause, error);
+    return FALSE;
+  }
+  if (!self->breakage && !self->is_stopped)
+    self->breakage = g_steal_pointer (&cause);
+  return TRUE;
+}
+
+/* Called at each tick. A demuxer may stop on a damaged file, and a camera may vanish, with neither
+ * an error nor an end. The video has stalled once the caller's branches have long been idle,
+ * and nothing is read. A pipe or a device may rightly keep its reader waiting, and a network
+ * source has its own limit on the time to connect. */
+static gboolean
+has_stalled (VideoDecoder *self)
+{
+  gboolean is_ending = self->breakage || self->is_stopped;
+  gboolean is_due = self->path || is_ending ||
+      (!gst_uri_has_protocol (self->uri, "file") && video_streams_have_video (self->streams));
+  gboolean waiting = is_due && !g_atomic_int_compare_and_exchange (&self->has_moved, TRUE, FALSE) &&
+      video_streams_are_idle (self->streams);
+
+  self->stalled_for = waiting ? self->stalled_for + TICK : 0;
+  return self->stalled_for > (is_ending ? MAX_STALL_AT_END : MAX_STALL);
+}
+
+static void
+tick (VideoDecoder *self)
+{
+  gint64 duration;
+
+  /* A decoder that is asked before its segment complains. */
+  if (get_progress (self).n_buffers > 0 &&
+      gst_element_query_duration (self->source, GST_FORMAT_TIME, &duration) && duration > 0)
+    self->duration = duration;
+
+  if (has_stalled (self)) {
+    if (!self->breakage && !self->is_stopped)
+      g_set_error (&self->breakage, GST_STREAM_ERROR, GST_STREAM_ERROR_DEMUX, "%s",
+          self->path ? "it is damaged, and GStreamer stopped reading it" : "nothing more came");
+    self->is_stopped = TRUE;
+    video_streams_end (self->streams);
+  }
+  if (self->hooks->watch)
+    self->hooks->watch (NULL, self->hooks->data);
+}
+
+/* Returns whether the pipeline reached its end with at least one picture. */
 static gboolean
 follow_messages (VideoDecoder *self, GstBus *bus, GError **error)
 {
-  for (;;) {
+  for (gint64 next_tick_us = 0;;) {
     g_autoptr (GstMessage) message = gst_bus_timed_pop (bus, TICK);
     GstMessageType type = message ? GST_MESSAGE_TYPE (message) : GST_MESSAGE_UNKNOWN;
 
-    if (type == GST_MESSAGE_EOS && !g_atomic_int_get (&self->has_frames)) {
-      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
-          "%s is no video, or is damaged: it ends before its first picture", self->shown);
+    if (type == GST_MESSAGE_ERROR && !take_error (self, message, error))
       return FALSE;
+    if (message)
+      pass_on (self, message);
+    if (g_get_monotonic_time () >= next_tick_us) {
+      next_tick_us = g_get_monotonic_time () + GST_TIME_AS_USECONDS (TICK);
+      tick (self);
     }
-    if (type == GST_MESSAGE_EOS)
+
+    gboolean has_pictures = get_progress (self).n_buffers > 0;
+    if (type == GST_MESSAGE_EOS && has_pictures)
       return TRUE;
-    if (type == GST_MESSAGE_ERROR) {
-      explain_error (self, message, error);
+    if (type == GST_MESSAGE_EOS || (self->is_stopped && !has_pictures)) {
+      if (self->breakage)
+        explain_refusal (self, self->breakage, error);
+      else
+        g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
+            "%s is no video, or is damaged: it ends before its first picture", self->shown);
       return FALSE;
     }
-    if (!message && has_stalled (self)) {
-      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DEMUX,
-          "%s is damaged: GStreamer stopped reading it before its end", self->shown);
-      return FALSE;
-    }
-    if (message && gst_is_missing_plugin_message (message) &&
-        !note_missing_plugin (self, message, error))
-      return FALSE;
-    if (self->hooks->watch)
-      self->hooks->watch (message, self->hooks->data);
   }
 }
 
-gboolean
+static void
+warn_of_omissions (VideoDecoder *self)
+{
+  VideoTrackProgress progress = get_progress (self);
+  g_autofree gchar *from = video_format_time (progress.first_hole_start);
+  g_autofree gchar *to = video_format_time (progress.first_hole_end);
+  g_autofree gchar *holes = g_strdup_printf ("has no pictures from %s to %s%s", from, to,
+      progress.n_holes > 1 ? ", and has more such gaps" : "");
+
+  if (video_extent_has_other_programmes (self->extent, self->path))
+    warn_once (self, "programmes", "holds several programmes; only the first is read");
+  if (progress.n_buffers == 1 && !self->is_stopped)
+    warn_once (self, "still", "was read as a single picture");
+  else if (progress.n_holes > 0)
+    warn_once (self, "holes", holes);
+}
+
+/* Says what is missing from a video whose pipeline has finished, or returns NULL. */
+static gchar *
+find_shortfall (VideoDecoder *self)
+{
+  VideoTrackProgress progress = get_progress (self);
+  g_autofree gchar *reached = video_format_time (progress.end);
+  gboolean is_camera = self->is_live || video_extent_is_endless (self->extent);
+
+  if (self->is_stopped && !self->breakage)
+    return NULL;
+
+  gchar *shortfall = video_extent_find_shortfall (self->extent, self->path, progress.end);
+  if (shortfall)
+    return shortfall;
+  if (self->breakage)
+    return g_strdup_printf ("broke off at %s: %s", reached, self->breakage->message);
+  /* A live stream is whole only if it had a length, and came to it. */
+  if (is_camera && (self->duration == 0 || self->duration > progress.end + GST_SECOND))
+    return g_strdup_printf ("stopped sending at %s", reached);
+  return NULL;
+}
+
+VideoOutcome
 video_decoder_run (VideoDecoder *self, GstElement *video, const VideoHooks *hooks, GError **error)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
 
-  self->video = video;
   self->hooks = hooks;
-  gst_element_foreach_sink_pad (video, watch_pad, self);
-  g_signal_connect (self->source, "autoplug-continue", G_CALLBACK (should_decode), self);
-  video_mend_demuxers (self->source, self->pipeline);
+  self->streams = video_streams_new (self->source, video, hooks);
+  self->extent = video_extent_new (self->source);
+  video_apply_workarounds (self->source, self->pipeline);
   g_signal_connect (self->source, "source-setup", G_CALLBACK (on_source_setup), self);
-  g_signal_connect (self->source, "pad-added", G_CALLBACK (on_pad_added), self);
-  g_signal_connect (self->source, "no-more-pads", G_CALLBACK (on_no_more_pads), self);
 
   /* An element that cannot start says why on the bus. */
+  self->is_live =
+      gst_element_set_state (self->pipeline, GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL;
   gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
-  gboolean ended_well = follow_messages (self, bus, error);
+  gboolean finished = follow_messages (self, bus, error);
 
   /* Elements have their last say as they stop. */
   gst_element_set_state (self->pipeline, GST_STATE_READY);
-  for (GstMessage *last; hooks->watch && (last = gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT));
+  for (GstMessage *last; (last = gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT));
        gst_message_unref (last))
-    hooks->watch (last, hooks->data);
+    pass_on (self, last);
   gst_element_set_state (self->pipeline, GST_STATE_NULL);
-  return ended_well;
+  if (!finished)
+    return VIDEO_FAILED;
+
+  g_autofree gchar *shortfall = find_shortfall (self);
+  warn_of_omissions (self);
+  if (!shortfall)
+    return VIDEO_DONE;
+  warn_once (self, shortfall, shortfall);
+  return VIDEO_PARTIAL;
 }

@@ -6,34 +6,34 @@
 
 #include "faceident.h"
 #include "video/chain.h"
-
-/* Both aim at a steady quality, whatever the size of the picture. */
-#define H264 "x264enc speed-preset=veryfast pass=qual quantizer=21 bitrate=100000"
-#define VP8 \
-  "vp8enc deadline=1 cpu-used=4 end-usage=cq cq-level=10 target-bitrate=50000000 min-quantizer=8"
-
-/* What every player takes: 4:2:0, at an even size. */
-#define PLAYABLE "capsfilter caps=video/x-raw,format=I420,width=[2,16384,2],height=[2,16384,2]"
+#include "video/picture.h"
+#include "video/report.h"
+#include "video/sound.h"
 
 /* The muxer waits for video that the encoder holds back, while sound keeps coming. */
 #define DEEP_QUEUE "queue max-size-buffers=0 max-size-time=0 max-size-bytes=50000000"
 
 typedef struct {
-  const gchar *ending, *muxer, *video, *sound;
+  const gchar *ending, *muxer;
+  VideoCodec video;
+  const gchar *sound[3];
 } Format;
 
 static const Format formats[] = {
-  { ".mp4", "mp4mux", H264, "avenc_aac bitrate=160000" },
-  { ".m4v", "mp4mux", H264, "avenc_aac bitrate=160000" },
-  { ".mov", "qtmux", H264, "avenc_aac bitrate=160000" },
-  { ".mkv", "matroskamux", H264, "opusenc bitrate=128000" },
-  { ".webm", "webmmux", VP8, "opusenc bitrate=128000" },
+  { ".mp4", "mp4mux", VIDEO_CODEC_H264, { "avenc_aac" } },
+  { ".m4v", "mp4mux", VIDEO_CODEC_H264, { "avenc_aac" } },
+  { ".mov", "qtmux", VIDEO_CODEC_H264, { "avenc_aac" } },
+  { ".mkv", "matroskamux", VIDEO_CODEC_H264, { "opusenc", "vorbisenc" } },
+  { ".webm", "webmmux", VIDEO_CODEC_VP8, { "opusenc", "vorbisenc" } },
 };
 
 struct _VideoEncoder {
   const Format *format;
   GstElement *pipeline, *muxer;
   gchar *path, *draft;
+
+  GMutex lock;
+  gboolean has_begun; /* A frame has reached the muxer, whose tracks are then settled. */
 };
 
 static const Format *
@@ -66,28 +66,33 @@ drop_tags (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
                                                                            : GST_PAD_PROBE_OK;
 }
 
-/* Adds a chain that ends in the muxer, and returns its first element. */
-static GstElement *
-add_track (
-    VideoEncoder *self, GstElement *upstream, const gchar *const *descriptions, GError **error)
+static GstPadProbeReturn
+note_beginning (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  g_autoptr (GPtrArray) chain = video_add_chain (self->pipeline, upstream, descriptions, error);
+  VideoEncoder *self = data;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (!chain)
-    return NULL;
+  self->has_begun = TRUE;
+  return GST_PAD_PROBE_REMOVE;
+}
 
-  GstElement *last = chain->pdata[chain->len - 1];
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (last, "src");
+/* Leads @branch into the muxer's pad @track. */
+static gboolean
+finish_branch (VideoEncoder *self, GPtrArray *branch, GstPad *track, GError **error)
+{
+  g_autoptr (GPtrArray) end = video_add_chain (
+      self->pipeline, branch->pdata[branch->len - 1], (const gchar *[]){ DEEP_QUEUE, NULL }, error);
 
+  if (!end)
+    return FALSE;
+
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (end->pdata[0], "src");
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_tags, NULL, NULL);
-  if (!gst_element_link (last, self->muxer)) {
-    g_set_error (
-        error, GST_STREAM_ERROR, GST_STREAM_ERROR_MUX, "%s cannot take another track", self->path);
-    return NULL;
-  }
-  for (guint i = chain->len; !upstream && i-- > 0;)
-    gst_element_sync_state_with_parent (chain->pdata[i]);
-  return chain->pdata[0];
+  gst_pad_link_full (pad, track, GST_PAD_LINK_CHECK_NOTHING);
+  g_ptr_array_add (branch, end->pdata[0]);
+  for (guint i = branch->len; i-- > 0;)
+    gst_element_sync_state_with_parent (branch->pdata[i]);
+  return TRUE;
 }
 
 static gboolean
@@ -120,6 +125,7 @@ video_encoder_new (GstElement *pipeline, GstElement *upstream, const gchar *path
   g_autoptr (VideoEncoder) self = g_new0 (VideoEncoder, 1);
 
   *self = (VideoEncoder){ find_format (path, error), pipeline, .path = g_strdup (path) };
+  g_mutex_init (&self->lock);
   if (!self->format || !create_draft (self, error))
     return NULL;
 
@@ -130,9 +136,12 @@ video_encoder_new (GstElement *pipeline, GstElement *upstream, const gchar *path
   self->muxer = end->pdata[0];
   g_object_set (end->pdata[1], "location", self->draft, NULL);
 
-  const gchar *const encoding[] = { "queue", "videoflip video-direction=auto", "videoconvert",
-    "videoscale add-borders=false", PLAYABLE, self->format->video, DEEP_QUEUE, NULL };
-  return add_track (self, upstream, encoding, error) ? g_steal_pointer (&self) : NULL;
+  g_autoptr (GstPad) track = gst_element_request_pad_simple (self->muxer, "video_%u");
+  g_autoptr (GPtrArray) branch =
+      video_add_picture_branch (pipeline, upstream, self->format->video, error);
+
+  gst_pad_add_probe (track, GST_PAD_PROBE_TYPE_BUFFER, note_beginning, self, NULL);
+  return branch && finish_branch (self, branch, track, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -142,16 +151,25 @@ video_encoder_free (VideoEncoder *self)
     g_unlink (self->draft);
   g_free (self->draft);
   g_free (self->path);
+  g_mutex_clear (&self->lock);
   g_free (self);
 }
 
 GstElement *
-video_encoder_add_sound (VideoEncoder *self, GError **error)
+video_encoder_add_sound (VideoEncoder *self, const GstCaps *caps, GError **error)
 {
-  const gchar *const encoding[] = { "queue", "audioconvert", "audioresample", self->format->sound,
-    DEEP_QUEUE, NULL };
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GstPad) track =
+      self->has_begun ? NULL : gst_element_request_pad_simple (self->muxer, "audio_%u");
 
-  return add_track (self, NULL, encoding, error);
+  if (!track) {
+    video_post_note (self->muxer, "gains a sound track midway, which the copy leaves out");
+    return NULL;
+  }
+
+  g_autoptr (GPtrArray) branch =
+      video_add_sound_branch (self->pipeline, caps, self->format->sound, error);
+  return branch && finish_branch (self, branch, track, error) ? branch->pdata[0] : NULL;
 }
 
 gboolean

@@ -19,8 +19,9 @@ VideoEncoder *video_encoder_new (
 void video_encoder_free (VideoEncoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VideoEncoder, video_encoder_free)
 
-/* Adds a sound track while the pipeline starts, and returns the element that takes it. */
-GstElement *video_encoder_add_sound (VideoEncoder *self, GError **error);
+/* Adds a track for raw sound that starts with @caps, and returns the element that takes it. Once
+ * the file has begun it is too late: then it posts a note, and returns NULL with no error. */
+GstElement *video_encoder_add_sound (VideoEncoder *self, const GstCaps *caps, GError **error);
 
 /* Moves the new file to its path, once the pipeline has reached its end and stopped. */
 gboolean video_encoder_commit (VideoEncoder *self, GError **error);

@@ -1,2 +1,3 @@
-tool_sources += files('chain.c', 'decoder.c', 'demuxers.c', 'encoder.c', 'reader.c')
-tool_deps += [elements_dep, gst_pbutils_dep]
+tool_sources += files('chain.c', 'decoder.c', 'encoder.c', 'extent.c', 'framing.c', 'picture.c',
+  'reader.c', 'report.c', 'sound.c', 'streams.c', 'track.c', 'workarounds.c')
+tool_deps += [elements_dep, gst_pbutils_dep, dependency('gstreamer-audio-1.0')]

@@ -3,7 +3,6 @@
 #include "faceident/elements.h"
 #include "faceident/filter.h"
 #include "video/chain.h"
-#include "video/decoder.h"
 
 /* The elements' base class already turns buffers into images. */
 #define VIDEO_TYPE_READER (video_reader_get_type ())
@@ -47,23 +46,25 @@ video_reader_class_init (VideoReaderClass *klass)
   GST_BASE_TRANSFORM_CLASS (klass)->transform_ip = video_reader_transform_ip;
 }
 
-gboolean
-video_read (const gchar *path, VideoFrameFunc func, gpointer data, GError **error)
+VideoOutcome
+video_read (
+    const gchar *path, VideoFrameFunc func, VideoWarnFunc warn, gpointer data, GError **error)
 {
   static const gchar *const descriptions[] = { "videoconvert", "framereader", "fakesink", NULL };
   g_autoptr (VideoDecoder) decoder = video_decoder_new (path, "it", error);
 
   if (!decoder)
-    return FALSE;
+    return VIDEO_FAILED;
   gst_element_register (NULL, "framereader", GST_RANK_NONE, VIDEO_TYPE_READER);
 
   g_autoptr (GPtrArray) chain =
       video_add_chain (video_decoder_get_pipeline (decoder), NULL, descriptions, error);
   if (!chain)
-    return FALSE;
+    return VIDEO_FAILED;
 
   VideoReader *reader = chain->pdata[1];
   reader->func = func;
   reader->data = data;
-  return video_decoder_run (decoder, chain->pdata[0], &(VideoHooks){ 0 }, error);
+  return video_decoder_run (
+      decoder, chain->pdata[0], &(VideoHooks){ .warn = warn, .data = data }, error);
 }

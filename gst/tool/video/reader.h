@@ -2,15 +2,18 @@
 #pragma once
 
 #include "faceident.h"
+#include "video/decoder.h"
 
 G_BEGIN_DECLS
 
 /* @image says which way up it is, and is valid during the call. @duration_ns is the whole video's.
- * Either time may be FI_TIME_NONE. Returns FALSE to stop. */
+ * It may be FI_TIME_NONE. Returns FALSE to stop. */
 typedef gboolean (*VideoFrameFunc) (
     const FiImage *image, guint64 time_ns, guint64 duration_ns, gpointer data);
 
-/* Calls @func for each frame, from another thread, while the caller's waits. */
-gboolean video_read (const gchar *path, VideoFrameFunc func, gpointer data, GError **error);
+/* Calls @func for each frame, from another thread, while the caller's waits. @warn is as in
+ * VideoHooks, and speaks of the video as "it". */
+VideoOutcome video_read (
+    const gchar *path, VideoFrameFunc func, VideoWarnFunc warn, gpointer data, GError **error);
 
 G_END_DECLS

@@ -1,5 +1,5 @@
 project('faceident', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'warning_level=2', 'optimization=3', 'debug=true'])
@@ -24,6 +24,8 @@ blas_dep = dependency('blas')
 math_dep = cc.find_library('m')
 xnnpack_dep = cc.find_library('XNNPACK', has_headers: 'xnnpack.h')
 pthreadpool_dep = cc.find_library('pthreadpool', has_headers: 'pthreadpool.h')
+protobuf_dep = dependency('libprotobuf-c')
+onnx_proto = get_option('onnx_proto')
 yuv_dep = cc.find_library('yuv', has_headers: 'libyuv.h')
 
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22')
@@ -40,8 +42,9 @@ model_install_dir = get_option('prefix') / get_option('datadir') / 'faceident'
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
-config.set_quoted('FI_MODEL_DIR', model_install_dir)
+config.set_quoted('FI_INSTALLED_MODEL_DIR', model_install_dir)
 config.set('HAVE_GLYCIN', glycin_dep.found())
+config.set('HAVE_XNN_DEFINE_BINARY', cc.has_header_symbol('xnnpack.h', 'xnn_binary_prelu'))
 config.set('HAVE_MQTT', mosquitto_dep.found())
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 
@@ -66,13 +69,11 @@ if get_option('prefix') == '/usr/local' and not system_plugin_dir.startswith('/u
 endif
 meson.add_install_script('sh', '-c', '[ -n "$DESTDIR" ] || [ ! -w /etc ] || /sbin/ldconfig')
 
-meson.add_devenv({'FACEIDENT_MODEL_DIR': model_build_dir})
 devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'gst/faceident')
 meson.add_devenv(devenv)
 
 if gst_check_dep.found()
-  subdir('models/trainer')
   subdir('examples')
   subdir('tests')
 endif

@@ -1,10 +1,16 @@
 #include "faceident/analyzer.h"
 
+#include "match/fused/fused.h"
+#include "still.h"
 #include "track/tracker.h"
 
 struct _FiAnalyzer {
-  FiWatch watch;
+  FiAnalyzerParams params; /* Without its strings. */
+  FiZones *zones;
   FiRoster *roster;
+  FiMatcher *spare_comparer; /* For when the gallery's matcher is none. */
+  FiMatchContext match;      /* It owns the engine and the snapshot. */
+  FiReport *report;
   FiTracker *tracker;
 };
 
@@ -21,29 +27,47 @@ check_params (const FiAnalyzerParams *params, GError **error)
     g_set_error (error, FI_ERROR, FI_ERROR_PARAMS, "top is %u, and must be at most %d", params->top,
         FI_MAX_TOP);
   else
+    return fi_matcher_check_name (params->matcher, error);
+  return FALSE;
+}
+
+static gboolean
+check_can_redact (FiEngine *engine, GError **error)
+{
+  if (fi_models_has (fi_engine_get_models (engine), FI_MODEL_YUNET))
     return TRUE;
+  g_set_error_literal (error, FI_ERROR, FI_ERROR_MODEL,
+      "redaction needs the full set of models, since the basic set's detector would leave faces "
+      "uncovered: put OpenCV's two files in a folder, and set FACEIDENT_MODEL_DIR or model-dir to "
+      "it");
   return FALSE;
 }
 
 gboolean
 fi_analyzer_configure (FiAnalyzer *self, const FiAnalyzerParams *params, GError **error)
 {
-  FiZones *zones = check_params (params, error) ? fi_zones_parse (params->zones, error) : NULL;
-  FiWatch *watch = &self->watch;
+  FiEngine *engine = self->match.engine;
+  gboolean has_network = g_strcmp0 (params->matcher, fi_parts_class.name) != 0;
+  g_autoptr (FiZones) zones =
+      check_params (params, error) && (!params->thorough || check_can_redact (engine, error))
+      ? fi_zones_parse (params->zones, error)
+      : NULL;
+  FiMatcher *comparer =
+      zones ? fi_matcher_open (has_network ? NULL : params->matcher, engine, NULL, error) : NULL;
 
-  if (!zones)
+  if (!comparer)
     return FALSE;
-  if (params->false_alarm_rate != watch->lookout.false_alarm_rate ||
-      params->top != watch->lookout.top)
+  if (params->false_alarm_rate != self->params.false_alarm_rate || params->top != self->params.top)
     fi_tracker_reconsider (self->tracker);
 
-  g_clear_pointer (&watch->zones, fi_zones_free);
-  watch->zones = zones;
-  watch->lookout.false_alarm_rate = params->false_alarm_rate;
-  watch->lookout.top = params->top;
-  watch->min_face_size = params->min_face_size;
-  watch->every_frame = params->every_frame;
-  watch->thorough = params->thorough;
+  g_clear_pointer (&self->zones, fi_zones_free);
+  g_clear_pointer (&self->spare_comparer, fi_matcher_unref);
+  self->zones = g_steal_pointer (&zones);
+  self->spare_comparer = comparer;
+  self->params = *params;
+  self->params.model_dir = self->params.zones = self->params.matcher = NULL;
+  self->match.false_alarm_rate = params->false_alarm_rate;
+  self->match.top = params->top;
   return TRUE;
 }
 
@@ -51,28 +75,27 @@ FiAnalyzer *
 fi_analyzer_new (const FiAnalyzerParams *params, GError **error)
 {
   g_autoptr (FiAnalyzer) self = g_new0 (FiAnalyzer, 1);
+  FiMatchContext *match = &self->match;
 
-  self->tracker = fi_tracker_new (&self->watch);
-  self->watch.report = fi_report_new ();
-  if (!fi_analyzer_configure (self, params, error))
-    return NULL;
-
-  self->watch.lookout.engine = fi_engine_new (params->model_dir, params->n_threads, error);
-  return self->watch.lookout.engine ? g_steal_pointer (&self) : NULL;
+  self->report = fi_report_new ();
+  self->tracker = fi_tracker_new (self->report);
+  match->engine = fi_engine_new (params->model_dir, params->n_threads, error);
+  match->parts =
+      match->engine ? fi_parts_model_get (fi_engine_get_models (match->engine), error) : NULL;
+  return match->parts && fi_analyzer_configure (self, params, error) ? g_steal_pointer (&self)
+                                                                     : NULL;
 }
 
 void
 fi_analyzer_free (FiAnalyzer *self)
 {
-  FiLookout *lookout = &self->watch.lookout;
-
   fi_tracker_free (self->tracker);
-  fi_report_free (self->watch.report);
-  g_clear_pointer (&self->watch.zones, fi_zones_free);
+  fi_report_free (self->report);
+  g_clear_pointer (&self->zones, fi_zones_free);
   g_clear_pointer (&self->roster, fi_roster_unref);
-  g_clear_pointer (&lookout->snapshot, fi_snapshot_unref);
-  g_clear_pointer (&lookout->spare, fi_matcher_unref);
-  g_clear_pointer (&lookout->engine, fi_engine_free);
+  g_clear_pointer (&self->spare_comparer, fi_matcher_unref);
+  g_clear_pointer (&self->match.snapshot, fi_snapshot_unref);
+  g_clear_pointer (&self->match.engine, fi_engine_free);
   g_free (self);
 }
 
@@ -88,52 +111,18 @@ fi_analyzer_set_roster (FiAnalyzer *self, FiRoster *roster)
 static void
 begin_picture (FiAnalyzer *self)
 {
-  FiLookout *lookout = &self->watch.lookout;
-  g_autoptr (FiSnapshot) former = lookout->snapshot;
+  FiMatchContext *match = &self->match;
+  g_autoptr (FiSnapshot) former = match->snapshot;
 
-  lookout->snapshot = self->roster ? fi_roster_get_snapshot (self->roster) : NULL;
-  if (lookout->snapshot != former)
+  match->snapshot = self->roster ? fi_roster_get_snapshot (self->roster) : NULL;
+  if (match->snapshot != former)
     fi_tracker_reconsider (self->tracker);
-  fi_report_begin (self->watch.report, lookout->top);
-}
 
-static const FiResult *
-finish_picture (FiAnalyzer *self, gboolean analysed, GError **error)
-{
-  if (!self->watch.lookout.error)
-    return fi_report_finish (self->watch.report, analysed);
-  g_propagate_error (error, g_steal_pointer (&self->watch.lookout.error));
-  return NULL;
-}
-
-/* With NULL for @face, the picture is a face crop. */
-static void
-add_still_face (FiWatch *watch, const FiImage *image, const FiDetection *face, gboolean matched)
-{
-  FiSighting sighting = fi_sighting_at (image, face ? face->rect : fi_view_bounds (image));
-  g_autoptr (FiCloseup) closeup = matched ? fi_closeup_new (&watch->lookout, image, face) : NULL;
-
-  if (closeup) {
-    sighting.look = fi_closeup_look_carefully (closeup, &watch->lookout);
-    sighting.status = sighting.look->status;
-  }
-  fi_report_add_face (watch->report, &sighting);
-}
-
-static void
-search_still (FiWatch *watch, const FiImage *image)
-{
-  FiSearch search = { .min_face_size = watch->min_face_size };
-  g_autoptr (GArray) faces =
-      fi_detect_faces (watch->lookout.engine, image, &search, fi_lookout_error (&watch->lookout));
-  guint n_faces = 0;
-
-  for (guint i = 0; faces && i < faces->len; i++) {
-    const FiDetection *face = &g_array_index (faces, FiDetection, i);
-
-    if (fi_zones_contain (watch->zones, fi_view_bounds (image), fi_rect_centre (face->rect)))
-      add_still_face (watch, image, face, n_faces++ < FI_MAX_MATCHED_FACES);
-  }
+  /* The papers' matchers cannot follow a face through hands and turns. */
+  match->comparer = match->snapshot && match->snapshot->matcher->klass->pool
+      ? match->snapshot->matcher
+      : self->spare_comparer;
+  fi_report_begin (self->report, match->top);
 }
 
 const FiResult *
@@ -143,27 +132,35 @@ fi_analyzer_analyse_still (FiAnalyzer *self, const FiImage *image, gboolean alig
     return NULL;
 
   begin_picture (self);
-  if (aligned)
-    add_still_face (&self->watch, image, NULL, TRUE);
-  else
-    search_still (&self->watch, image);
-  return finish_picture (self, TRUE, error);
+
+  FiStillParams params = { aligned, self->params.min_face_size, self->zones };
+  g_autoptr (GArray) faces = fi_still_analyse (&self->match, image, &params, error);
+  if (!faces)
+    return NULL;
+  for (guint i = 0; i < faces->len; i++)
+    fi_report_add_face (self->report, &g_array_index (faces, FiStillFace, i).sighting);
+  return fi_report_finish (self->report, TRUE);
 }
 
 const FiResult *
 fi_analyzer_analyse_frame (FiAnalyzer *self, const FiFrame *frame, GError **error)
 {
+  FiFrameContext context = { &self->match, &self->params, self->zones, frame,
+    .image = &frame->image };
+
   if (!fi_view_check_frame (&frame->image, error))
     return NULL;
 
   begin_picture (self);
-  return finish_picture (self, fi_tracker_update (self->tracker, frame), error);
+  return fi_tracker_update (self->tracker, &context, error)
+      ? fi_report_finish (self->report, !context.hurried)
+      : NULL;
 }
 
 const FiResult *
 fi_analyzer_end_tracks (FiAnalyzer *self)
 {
-  fi_report_begin (self->watch.report, self->watch.lookout.top);
+  fi_report_begin (self->report, self->match.top);
   fi_tracker_end (self->tracker);
-  return fi_report_finish (self->watch.report, FALSE);
+  return fi_report_finish (self->report, FALSE);
 }

@@ -25,6 +25,7 @@ fi_event_type_name (FiEventType type)
     [FI_EVENT_APPEARED] = "appeared",
     [FI_EVENT_IDENTIFIED] = "identified",
     [FI_EVENT_LEFT] = "left",
+    [FI_EVENT_STRANGER] = "stranger",
   };
 
   g_return_val_if_fail ((guint) type < G_N_ELEMENTS (names), NULL);

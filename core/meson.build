@@ -1,8 +1,8 @@
 core_inc = include_directories('.')
 core_deps = [gio_dep, json_dep, pixbuf_dep, sqlite_dep, orc_dep, xnnpack_dep, pthreadpool_dep,
-  yuv_dep, math_dep]
+  protobuf_dep, yuv_dep, math_dep]
 
-core_sources = files('analyzer.c', 'error.c', 'json.c')
+core_sources = files('analyzer.c', 'error.c', 'jobs.c', 'json.c', 'report.c', 'sample.c', 'still.c')
 subdir('image')
 subdir('net')
 subdir('face')
@@ -10,6 +10,7 @@ subdir('gabor')
 subdir('match')
 subdir('gallery')
 subdir('track')
+subdir('redact')
 
 # The command and the tests reach the internals through this; everyone else gets faceident_dep.
 core_lib = static_library('faceident-core', core_sources,
@@ -25,7 +26,8 @@ core_dep = declare_dependency(link_with: core_lib,
 faceident_lib = shared_library('faceident',
   link_whole: core_lib,
   dependencies: core_deps,
-  version: meson.project_version(),
+  # The first number rises whenever a public struct changes its layout.
+  version: '1.0.0',
   install: true)
 faceident_dep = declare_dependency(link_with: faceident_lib,
   include_directories: core_inc,

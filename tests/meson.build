@@ -1,5 +1,14 @@
+# The system's own Python is the one that has PyGObject.
+python = find_program('/usr/bin/python3', 'python3')
+subdir('models')
+subdir('peers')
+
+# Meson builds whatever a test depends on by default, and no ordinary build may download these. So
+# `./run` asks for them by this name before it runs tests.
+alias_target('test-downloads', test_networks, peers)
+
 test_env = environment({
-  'FACEIDENT_MODEL_DIR': model_build_dir,
+  'FACEIDENT_MODEL_DIR': test_model_dir,
   'FACEIDENT_SOURCE_DIR': meson.project_source_root(),
   'FACEIDENT_BUILD_DIR': meson.project_build_root(),
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst/faceident',
@@ -24,10 +33,11 @@ held_dep = declare_dependency(sources: files('support/held.c'),
   link_args: '-Wl,--wrap=fi_gallery_open')
 
 # Each folder adds to these: {name: {'sources': files, 'dependencies': [...]}} for GstCheck suites
-# and benchmarks, and {name: file} for Python's unittest.
+# and benchmarks, and {name: file} for those in Python.
 suites = {}
 scripts = {}
 benchmarks = {}
+script_benchmarks = {}
 foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'gallery', 'track', 'study']
   subdir('core' / folder)
 endforeach
@@ -41,14 +51,11 @@ foreach name, suite : suites
     executable('test-' + name, suite['sources'],
       dependencies: [support_dep, suite.get('dependencies', [])]),
     env: test_env,
-    depends: model_files,
     timeout: 1800)
 endforeach
 
-# The system's own Python is the one that has PyGObject.
-python = find_program('/usr/bin/python3', 'python3')
 foreach name, script : scripts
-  test(name, python, args: script, env: test_env, depends: model_files, suite: 'scripts',
+  test(name, python, args: script, env: test_env, suite: 'scripts',
     timeout: 1800)
 endforeach
 
@@ -57,6 +64,9 @@ foreach name, bench : benchmarks
     executable('bench-' + name, bench['sources'],
       dependencies: [support_dep, bench.get('dependencies', [])]),
     env: test_env,
-    depends: model_files,
     timeout: 3600)
+endforeach
+
+foreach name, script : script_benchmarks
+  benchmark(name, python, args: script, env: test_env, timeout: 7200)
 endforeach

@@ -12,8 +12,8 @@ fi_crop_to_picture (const FiPortrait *portrait, const FiFraming *framing)
     { (framing->width + framing->eye_distance) / 2, framing->eye_row },
   };
   FiPoint eyes[] = {
-    fi_portrait_landmark (portrait, FI_LANDMARK_LEFT_EYE),
-    fi_portrait_landmark (portrait, FI_LANDMARK_RIGHT_EYE),
+    fi_portrait_pupil (portrait, FI_LANDMARK_LEFT_EYE),
+    fi_portrait_pupil (portrait, FI_LANDMARK_RIGHT_EYE),
   };
   return fi_affine_fit_similarity (wanted, eyes, 2);
 }

@@ -1,2 +1,1 @@
-core_sources += files('crop.c', 'detector.c', 'portrait.c', 'pyramid.c', 'quality.c',
-  'subject.c', 'votes.c')
+core_sources += files('crop.c', 'detector.c', 'detectors.c', 'portrait.c', 'pyramid.c', 'subject.c')

@@ -7,23 +7,30 @@
 #define PICTURE_MARGIN 2.0f /* Holds that input at any tilt, but for its corners. */
 #define MAX_FACE_PIXELS (MESH_SIDE / MESH_MARGIN) /* No network or crop would use more. */
 
-#define HOPELESS_PRESENCE 0.002f
-#define REASSURING_PRESENCE 0.08f
-#define WIDER 1.2f
+/* The mesh fits a face that is upside down too, with a presence of up to about 10. Turned the right
+ * way up, such a face gains more than this margin; an upright one, turned over, does not. */
+#define UPRIGHT_PRESENCE 11.0f
+#define TURNING_MARGIN 7.0f
+
+/* A print on a shirt stays below this, and nearly all masks and profiles reach it. */
+#define PATTERN_CONFIDENCE 0.85f
+
+/* In sizes of the face: how far the mesh may stray from the detector's landmarks. */
+#define MAX_STRAY 0.2f
 
 /* How far a pupil lies above the line through the corners of the eyes, in eye distances. */
 #define PUPIL_RISE 0.035f
 
 /* Mesh points. */
 enum {
-  NOSE_TIP = 1,
+  NOSE_TIP = 4,
   BROW_TOP = 10,
   CHIN = 152,
   LEFT_CHEEK = 234,
   RIGHT_CHEEK = 454
 };
 
-static const FiLevels levels = { { 0, 0, 0 }, 1 / 255.0f };
+static const FiLevels levels = { .gain = 1 / 255.0f };
 
 static FiPoint
 between (const FiPortrait *self, guint a, guint b)
@@ -31,29 +38,25 @@ between (const FiPortrait *self, guint a, guint b)
   return fi_point_between (self->points[a], self->points[b]);
 }
 
-/* Unlike the lids, the corners of the eyes stay put in a blink. */
-static FiPoint
-find_pupil (const FiPortrait *self, gboolean right)
-{
-  FiPoint eyes[] = { between (self, 33, 133), between (self, 362, 263) };
-
-  return (FiPoint){ eyes[right].x + PUPIL_RISE * (eyes[1].y - eyes[0].y),
-    eyes[right].y - PUPIL_RISE * (eyes[1].x - eyes[0].x) };
-}
-
 FiPoint
 fi_portrait_landmark (const FiPortrait *self, FiLandmark landmark)
 {
-  switch (landmark) {
-    case FI_LANDMARK_NOSE_TIP:
-      return self->points[NOSE_TIP];
-    case FI_LANDMARK_MOUTH:
-      return between (self, 13, 14);
-    case FI_LANDMARK_CHIN:
-      return self->points[CHIN];
-    default:
-      return find_pupil (self, landmark == FI_LANDMARK_RIGHT_EYE);
-  }
+  /* Unlike the lids, the corners of the eyes stay put in a blink. */
+  static const guint16 ends[FI_N_LANDMARKS][2] = { { 33, 133 }, { 362, 263 },
+    { NOSE_TIP, NOSE_TIP }, { 61, 61 }, { 291, 291 } };
+
+  return between (self, ends[landmark][0], ends[landmark][1]);
+}
+
+FiPoint
+fi_portrait_pupil (const FiPortrait *self, FiLandmark eye)
+{
+  FiPoint left = fi_portrait_landmark (self, FI_LANDMARK_LEFT_EYE);
+  FiPoint right = fi_portrait_landmark (self, FI_LANDMARK_RIGHT_EYE);
+  FiPoint middle = fi_portrait_landmark (self, eye);
+
+  return (FiPoint){ middle.x + PUPIL_RISE * (right.y - left.y),
+    middle.y - PUPIL_RISE * (right.x - left.x) };
 }
 
 /* Through depth too, so that it changes little as the head turns. */
@@ -96,17 +99,21 @@ locate (const FiPortrait *self)
   return (FiDetection){
     .rect = fi_rect_around (centre, size, size),
     .roll = atan2f (right.y - left.y, right.x - left.x),
-    .confidence = self->presence,
+    .roll_is_known = TRUE,
+    .confidence = 1,
   };
 }
 
 FiDetection
 fi_portrait_locate (const FiPortrait *self)
 {
-  FiDetection face = locate (self);
+  return fi_detection_transform (locate (self), &self->to_view);
+}
 
-  face.rect = fi_affine_bounds (&self->to_view, face.rect);
-  return face;
+gboolean
+fi_portrait_shows_face (const FiPortrait *self, const FiDetection *detection)
+{
+  return self->presence > 0 || detection->confidence >= PATTERN_CONFIDENCE;
 }
 
 /* @face is in the portrait's picture. */
@@ -125,42 +132,70 @@ fit_mesh (FiPortrait *self, FiRun *run, const FiDetection *face)
     self->points[i] = fi_affine_apply (&to_picture, (FiPoint){ xyz[0], xyz[1] });
     self->depths[i] = xyz[2] * scale;
   }
-  self->presence = 1 / (1 + expf (-fi_run_output (run, 1)[0]));
+  self->presence = CLAMP (fi_run_output (run, 1)[0], -FI_MAX_PRESENCE, FI_MAX_PRESENCE);
 }
 
 /* The mesh is exact only when its input is framed well. */
-static gboolean
-was_badly_framed (const FiDetection *guess, const FiDetection *found)
+static void
+fit_and_reframe (FiPortrait *self, FiRun *run, const FiDetection *guess)
 {
-  return fi_rect_overlap (guess->rect, found->rect) < 0.7f ||
-      fabsf (guess->roll - found->roll) > 0.15f;
+  fit_mesh (self, run, guess);
+
+  FiDetection found = locate (self);
+  if (fi_rect_overlap (guess->rect, found.rect) < 0.7f ||
+      cosf (guess->roll - found.roll) < cosf (0.2f))
+    fit_mesh (self, run, &found);
 }
 
-/* Framed another way, a covered face is mostly recognised as one. Now and then so is a print on a
- * shirt, so a second try never makes the mesh sure. */
-static void
-settle_doubt (FiPortrait *self, FiRun *run, FiDetection guess)
+/* Returns whether the face is tilted far, on its side or upside down, and has been fitted so. */
+static gboolean
+try_other_turns (FiPortrait *self, FiRun *run, FiDetection guess)
 {
-  const FiPortrait first = *self;
-  FiDetection found = locate (self);
+  static const gint eighths[] = { -1, 1, -2, 2, 4 };
+  gfloat needed = MAX (self->presence, 0) + TURNING_MARGIN;
+  gfloat nearest = roundf (guess.roll / G_PI_2) * G_PI_2;
+  FiPortrait best = *self, turned = *self;
 
-  fit_mesh (self, run, &found);
-  if (self->presence < REASSURING_PRESENCE) {
-    guess.rect =
-        fi_rect_around (fi_rect_centre (guess.rect), guess.rect.w * WIDER, guess.rect.h * WIDER);
-    fit_mesh (self, run, &guess);
+  for (gsize i = 0; i < G_N_ELEMENTS (eighths); i++) {
+    guess.roll = nearest + eighths[i] * G_PI_4;
+    fit_mesh (&turned, run, &guess);
+    if (turned.presence > best.presence)
+      best = turned;
   }
-  if (self->presence < REASSURING_PRESENCE)
-    *self = first;
-  else
-    self->presence = REASSURING_PRESENCE;
+  if (best.presence < MIN (needed, FI_MAX_PRESENCE))
+    return FALSE;
+
+  FiDetection found = locate (&best);
+  fit_mesh (self, run, &found);
+  return TRUE;
+}
+
+/* Where the mesh has missed the face, moves it onto the detector's landmarks. */
+static void
+hold_to_landmarks (FiPortrait *self, const FiDetection *face)
+{
+  FiPoint own[FI_N_LANDMARKS];
+  gfloat stray = 0;
+
+  for (FiLandmark i = 0; i < FI_N_LANDMARKS; i++) {
+    own[i] = fi_portrait_landmark (self, i);
+    stray += fi_point_distance (own[i], face->landmarks[i]) / FI_N_LANDMARKS;
+  }
+  if (stray <= MAX_STRAY * face->rect.w)
+    return;
+
+  FiAffine move = fi_affine_fit_similarity (own, face->landmarks, FI_N_LANDMARKS);
+  for (guint i = 0; i < FI_MESH_POINTS; i++) {
+    self->points[i] = fi_affine_apply (&move, self->points[i]);
+    self->depths[i] *= fi_affine_scale (&move);
+  }
 }
 
 static FiPortrait *
 portrait_new (
     FiEngine *engine, const FiImage *image, FiRect cut, const FiDetection *face, GError **error)
 {
-  g_autoptr (FiRun) run = fi_engine_borrow (engine, FI_NET_MESH, MESH_SIDE, MESH_SIDE, error);
+  g_autoptr (FiRun) run = fi_engine_borrow (engine, FI_MODEL_MESH, MESH_SIDE, MESH_SIDE, error);
 
   if (!run)
     return NULL;
@@ -170,14 +205,13 @@ portrait_new (
   self->picture = fi_view_extract (image, cut, scale, &self->to_view);
 
   FiAffine from_view = fi_affine_invert (&self->to_view);
-  FiDetection guess = { .rect = fi_affine_bounds (&from_view, face->rect), .roll = face->roll };
-  fit_mesh (self, run, &guess);
-
-  FiDetection found = locate (self);
-  if (was_badly_framed (&guess, &found))
-    fit_mesh (self, run, &found);
-  if (self->presence > HOPELESS_PRESENCE && self->presence < FI_MIN_PRESENCE)
-    settle_doubt (self, run, guess);
+  FiDetection guess = fi_detection_transform (*face, &from_view);
+  fit_and_reframe (self, run, &guess);
+  if (self->presence >= UPRIGHT_PRESENCE)
+    return self;
+  if ((guess.roll_is_known || !try_other_turns (self, run, guess)) && guess.has_landmarks &&
+      self->presence < 0)
+    hold_to_landmarks (self, &guess);
   return self;
 }
 
@@ -196,7 +230,8 @@ fi_portrait_new_aligned (FiEngine *engine, const FiImage *image, GError **error)
 {
   FiRect all = fi_view_bounds (image);
   gfloat side = sqrtf (all.w * all.h);
-  FiDetection face = { .rect = fi_rect_around (fi_rect_centre (all), side, side) };
+  FiDetection face = { .rect = fi_rect_around (fi_rect_centre (all), side, side),
+    .roll_is_known = TRUE };
   FiPortrait *self = portrait_new (engine, image, all, &face, error);
 
   if (self)

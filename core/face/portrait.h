@@ -8,20 +8,23 @@ G_BEGIN_DECLS
 
 #define FI_MESH_POINTS 468
 
+/* The mesh network's log odds of a face, its presence, is kept within this of 0. */
+#define FI_MAX_PRESENCE 16.0f
 /* Backs of heads, hands and furniture seldom reach this presence. */
-#define FI_MIN_PRESENCE 0.03f
+#define FI_MIN_PRESENCE (-3.5f)
 
 /* The caller may fill one in by hand, from g_new0(); it then owns @picture. */
 typedef struct {
   FiPicture *picture;             /* Upright as the view is; not turned to level the eyes. */
   FiPoint points[FI_MESH_POINTS]; /* MediaPipe's face mesh, in pixels of @picture. */
   gfloat depths[FI_MESH_POINTS];  /* In the same unit, growing away from the camera. */
-  gfloat presence;  /* The mesh network's belief in a face, 0 to 1; low for some masks. */
-  gboolean aligned; /* @picture is somebody else's face crop, whole. */
-  FiAffine to_view; /* From @picture to the view that it was cut from. */
+  gfloat presence;                /* Low for some masks and profiles too. */
+  gboolean aligned;               /* @picture is somebody else's face crop, whole. */
+  FiAffine to_view;               /* From @picture to the view that it was cut from. */
 } FiPortrait;
 
-/* Cuts the face at @detection from the full-size @image and fits the mesh to it. */
+/* Cuts the face at @detection from the full-size @image and fits the mesh to it, whichever way up
+ * the face is. */
 FiPortrait *fi_portrait_new (
     FiEngine *engine, const FiImage *image, const FiDetection *detection, GError **error);
 
@@ -31,23 +34,20 @@ FiPortrait *fi_portrait_new_aligned (FiEngine *engine, const FiImage *image, GEr
 void fi_portrait_free (FiPortrait *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiPortrait, fi_portrait_free)
 
-/* Left and right are as seen in the picture. */
-typedef enum {
-  FI_LANDMARK_LEFT_EYE,
-  FI_LANDMARK_RIGHT_EYE,
-  FI_LANDMARK_NOSE_TIP,
-  FI_LANDMARK_MOUTH,
-  FI_LANDMARK_CHIN,
-} FiLandmark;
-
-/* In pixels of the portrait's picture. */
+/* In pixels of the portrait's picture. An eye lies midway between its corners. */
 FiPoint fi_portrait_landmark (const FiPortrait *self, FiLandmark landmark);
+
+/* Likewise for the pupil of that @eye, as it looks ahead. */
+FiPoint fi_portrait_pupil (const FiPortrait *self, FiLandmark eye);
 
 /* In radians; 0 is facing the camera. */
 void fi_portrait_pose (const FiPortrait *self, gfloat *yaw, gfloat *pitch);
 
-/* Where the mesh puts the face in the view, framed as the detector would frame it, with the mesh's
- * presence for a confidence. Following a face from frame to frame can start from this. */
+/* Whether the @detection that it was cut from is of a real face. The mesh doubts some masks, and
+ * the detector takes some patterns for faces, but seldom both at once. */
+gboolean fi_portrait_shows_face (const FiPortrait *self, const FiDetection *detection);
+
+/* Where the mesh puts the face in the view, framed as the detector would frame it. */
 FiDetection fi_portrait_locate (const FiPortrait *self);
 
 G_END_DECLS

@@ -1,193 +1,173 @@
-#include "face/pyramid.h"
-
 #include <math.h>
 #include <string.h>
 
-#include "face/votes.h"
+#include "face/detectors.h"
+#include "faceident/batch.h"
 
-/* In pixels of the network's input, where it sees faces of about 16 to 100. */
-#define SMALLEST_FACE 16.0f
-#define LARGEST_FACE 88.0f
-#define LEVEL_RATIO 4.0f
-#define SIDE_MULTIPLE 32
-/* A runtime takes memory by its area. This much is half of a 720p frame at the default size. */
-#define MAX_TILE_AREA (288 * 256)
-#define TILE_OVERLAP 96
-/* Left around the coarsest level, where a face may fill the picture. */
-#define BORDER 12
-/* A first look may make a face this much too small. */
-#define DOUBTFUL_SIZE_TOLERANCE 0.8f
+/* In pixels of the network's input. A runtime takes memory by its area. */
+#define MAX_TILE_AREA (640 * 384)
+#define TILE_OVERLAP 64
+#define BORDER 12 /* Left around a picture so small that a face may fill it. */
+
+/* A picture is never shrunk below this many of the faces that the network sees best. */
+#define SMALL_PICTURE 1.4f
+
+/* Of the size that a level answers for up to; the next level starts below it. */
+#define LEVEL_OVERLAP 0.75f
 
 /* One run of the network. */
 typedef struct {
-  FiEngine *engine;
-  const FiImage *image;
   FiRect tile;
-  FiWard ward;
-  gboolean bordered;
-  GArray *votes;
-  GError *error;
+  FiRect centres;           /* It answers for the faces that are centred in this, */
+  gfloat smallest, largest; /* and of these sizes in the view. */
+  gfloat scale;             /* From the view to the input. */
 } Pass;
 
-static gint
-round_up (gint size)
+typedef struct {
+  FiEngine *engine;
+  const FiDetectorClass *klass;
+  const FiImage *image;
+  gfloat min_confidence;
+  guint quarter_turns;
+  GArray *passes;
+  GArray *detections;
+  GError **error;
+} Pyramid;
+
+static gboolean
+answers_for (const Pass *pass, FiRect face)
 {
-  return (size + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+  FiPoint centre = fi_rect_centre (face);
+  FiRect own = pass->centres;
+
+  return face.w >= pass->smallest && face.w <= pass->largest && centre.x >= own.x &&
+      centre.x <= own.x + own.w && centre.y >= own.y && centre.y <= own.y + own.h;
 }
 
-static void
-search_tile (guint index, gpointer passes)
+/* Returns an array of FiDetection. */
+static gpointer
+search_tile (guint job, guint thread, gpointer data, GError **error)
 {
-  Pass *pass = (Pass *) passes + index;
+  const Pyramid *self = data;
+  const Pass *pass = &g_array_index (self->passes, Pass, job);
   FiAffine to_view;
-  g_autoptr (FiPicture) picture =
-      fi_view_extract (pass->image, pass->tile, pass->ward.scale, &to_view);
-  gint border = pass->bordered ? BORDER : 0;
-  gint width = round_up (picture->width + 2 * border),
-       height = round_up (picture->height + 2 * border);
+  g_autoptr (FiPicture) picture = fi_view_extract (self->image, pass->tile, pass->scale, &to_view);
+
+  fi_picture_turn_back (&picture, self->quarter_turns, &to_view);
+
+  gint border = MAX (picture->width, picture->height) <= SMALL_PICTURE * self->klass->best_face + 1
+      ? BORDER
+      : 0;
+  gint width = fi_detector_round_up (picture->width + 2 * border);
+  gint height = fi_detector_round_up (picture->height + 2 * border);
   gint left = (width - picture->width) / 2, top = (height - picture->height) / 2;
   g_autoptr (FiRun) run =
-      fi_engine_borrow (pass->engine, FI_NET_DETECTOR, width, height, &pass->error);
+      fi_engine_borrow (self->engine, self->klass->network, width, height, error);
 
-  pass->votes = fi_votes_new ();
   if (!run)
-    return;
+    return NULL;
 
+  GArray *found = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   gfloat *input = fi_run_input (run);
   memset (input, 0, sizeof (gfloat) * width * height * 3);
-  fi_picture_to_floats (picture, &FI_VOTES_LEVELS, input + (top * width + left) * 3, width);
+  fi_picture_to_floats (picture, &self->klass->levels, input + (top * width + left) * 3, width);
   fi_run_invoke (run);
+  self->klass->decode (run, width, height, self->min_confidence, found);
 
   to_view = fi_affine_chain (&(FiAffine){ 1, 0, -left, 0, 1, -top }, &to_view);
-  fi_votes_collect (pass->votes, run, width, height, &to_view, &pass->ward);
-}
+  for (guint i = found->len; i-- > 0;) {
+    FiDetection *face = &g_array_index (found, FiDetection, i);
 
-/* The length of each of @n tiles that cover @length together. */
-static gfloat
-tile_length (gfloat length, gint n, gfloat overlap)
-{
-  return (length + (n - 1) * overlap) / n;
-}
-
-typedef struct {
-  gint columns, rows;
-  gfloat w, h, overlap; /* Of each tile, in the view. */
-  gint64 input_pixels;  /* Of each. */
-} Tiling;
-
-static Tiling
-choose_tiling (FiRect region, gfloat scale)
-{
-  Tiling self = { 1, 1, region.w, region.h, TILE_OVERLAP / scale, 0 };
-
-  for (;;) {
-    self.input_pixels = round_up (self.w * scale) * (gint64) round_up (self.h * scale);
-    if (self.input_pixels <= MAX_TILE_AREA)
-      return self;
-    if (self.w > self.h)
-      self.w = tile_length (region.w, ++self.columns, self.overlap);
-    else
-      self.h = tile_length (region.h, ++self.rows, self.overlap);
+    *face = fi_detection_transform (*face, &to_view);
+    if (!answers_for (pass, face->rect))
+      g_array_remove_index_fast (found, i);
   }
+  return found;
 }
 
-gfloat
-fi_detect_cost (FiRect region, gfloat min_face_size)
+static gboolean
+gather (guint job, gpointer result, const GError *error, gpointer data)
 {
-  Tiling tiling = choose_tiling (region, SMALLEST_FACE / min_face_size);
+  const Pyramid *self = data;
+  const GArray *found = result;
 
-  return tiling.input_pixels * tiling.columns * tiling.rows;
+  if (found)
+    g_array_append_vals (self->detections, found->data, found->len);
+  else
+    g_propagate_error (self->error, g_error_copy (error));
+  return found != NULL;
 }
 
-static void
-plan_level (Pass *pass, FiRect region, GArray *passes)
+/* Adds the tiles of one level, and returns the largest face that they answer for. */
+static gfloat
+plan_level (Pyramid *self, FiRect region, gfloat scale, gfloat smallest)
 {
-  Tiling tiling = choose_tiling (region, pass->ward.scale);
-  gfloat overlap = tiling.overlap, w = tiling.w, h = tiling.h;
-  gint columns = tiling.columns, rows = tiling.rows;
+  gfloat overlap = TILE_OVERLAP / scale, w = region.w, h = region.h;
+  gint columns = 1, rows = 1;
 
+  for (; fi_detector_round_up (w * scale) * (gint64) fi_detector_round_up (h * scale) >
+       MAX_TILE_AREA;) {
+    *(w > h ? &columns : &rows) += 1;
+    w = (region.w + (columns - 1) * overlap) / columns;
+    h = (region.h + (rows - 1) * overlap) / rows;
+  }
+
+  gfloat largest = columns * rows > 1 ? overlap : self->klass->largest_face / scale;
   for (gint i = 0; i < columns * rows; i++) {
     gint column = i % columns, row = i / columns;
     FiRect tile = { region.x + column * (w - overlap), region.y + row * (h - overlap), w, h };
-    /* A tile answers for faces up to a little past the middle of each overlap. */
-    gfloat trim = overlap * 0.4f;
-    gfloat left = column > 0 ? trim : 0, right = column < columns - 1 ? trim : 0;
-    gfloat top = row > 0 ? trim : 0, bottom = row < rows - 1 ? trim : 0;
+    /* A tile answers up to a little past the middle of each overlap, and past the region's edges.
+     */
+    gfloat inner = 0.4f * overlap, outer = -largest;
+    gfloat left = column > 0 ? inner : outer, right = column < columns - 1 ? inner : outer;
+    gfloat top = row > 0 ? inner : outer, bottom = row < rows - 1 ? inner : outer;
+    Pass pass = { tile, { tile.x + left, tile.y + top, w - left - right, h - top - bottom },
+      smallest, largest / LEVEL_OVERLAP, scale };
 
-    pass->tile = tile;
-    pass->ward.centres =
-        (FiRect){ tile.x + left, tile.y + top, w - left - right, h - top - bottom };
-    g_array_append_vals (passes, pass, 1);
+    g_array_append_val (self->passes, pass);
   }
+  return largest;
 }
 
 static void
-plan_pyramid (Pass *pass, FiRect region, gfloat largest, GArray *passes)
+plan (Pyramid *self, const FiSearch *search)
 {
-  FiWard *ward = &pass->ward;
-
-  /* A level leaves to its neighbours the faces that they see better. */
-  for (gboolean coarsest = FALSE; !coarsest; ward->smallest = SMALLEST_FACE) {
-    coarsest = largest * ward->scale <= LARGEST_FACE;
-    ward->largest = coarsest ? INFINITY : LARGEST_FACE * 1.15f;
-    pass->bordered = MIN (region.w, region.h) * ward->scale <= LARGEST_FACE;
-    plan_level (pass, region, passes);
-    /* The last level need be no smaller than shows the largest face well. */
-    ward->scale = MAX (ward->scale / LEVEL_RATIO, MIN (ward->scale / 2, 64 / largest));
-  }
-}
-
-/* Returns the votes in the order of @passes, whichever threads ran them. */
-static GArray *
-run_passes (FiEngine *engine, GArray *passes, GError **error)
-{
-  g_autoptr (GArray) votes = fi_votes_new ();
-  gboolean failed = FALSE;
-
-  fi_crew_run (fi_engine_get_crew (engine), passes->len, search_tile, passes->data);
-  for (guint i = 0; i < passes->len; i++) {
-    Pass *pass = &g_array_index (passes, Pass, i);
-
-    g_array_append_vals (votes, pass->votes->data, pass->votes->len);
-    g_array_unref (pass->votes);
-    if (pass->error)
-      g_propagate_error (failed ? NULL : error, pass->error);
-    failed |= pass->error != NULL;
-  }
-  return failed ? NULL : g_steal_pointer (&votes);
-}
-
-GArray *
-fi_pyramid_search (
-    FiEngine *engine, const FiImage *image, const FiSearch *search, guint *n_tiles, GError **error)
-{
-  g_autoptr (GArray) passes = g_array_new (FALSE, FALSE, sizeof (Pass));
-  FiRect region = fi_view_bounds (image);
-  /* A small picture can be searched more finely for nothing. */
-  gfloat scale = MAX (SMALLEST_FACE / search->min_face_size,
-      MIN ((LARGEST_FACE - 1) / MAX (region.w, region.h), 1));
-  Pass pass = { .engine = engine, .image = image, .ward.scale = scale };
+  FiRect region = fi_view_bounds (self->image);
 
   if (search->region.w > 0 && search->region.h > 0)
     region = fi_rect_intersect (region, search->region);
 
-  gfloat largest = MIN (region.w, region.h);
-  gboolean has_room = largest >= search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE / 2;
+  gfloat wanted = MIN (region.w, region.h);
+  if (wanted < search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE / 2)
+    return;
   if (search->max_face_size > 0)
-    largest = MIN (largest, search->max_face_size);
-  if (has_room)
-    plan_pyramid (&pass, region, largest, passes);
+    wanted = MIN (wanted, search->max_face_size);
 
-  g_autoptr (GArray) votes = run_passes (engine, passes, error);
-  if (!votes)
-    return NULL;
+  gfloat least_scale =
+      MIN (SMALL_PICTURE * self->klass->best_face / MAX (region.w, region.h), 1.5f);
+  gfloat scale = MAX (self->klass->smallest_face / search->min_face_size, least_scale);
+  for (gfloat reached = plan_level (self, region, scale, 0); reached < wanted;) {
+    gfloat smallest = LEVEL_OVERLAP * reached;
 
-  GArray *candidates = fi_votes_count (votes);
-  gfloat least_size = search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE * DOUBTFUL_SIZE_TOLERANCE;
-  for (guint i = candidates->len; i-- > 0;) {
-    if (g_array_index (candidates, FiDetection, i).rect.w < least_size)
-      g_array_remove_index (candidates, i);
+    scale = MIN (
+        scale / 2, MAX (self->klass->smallest_face / smallest, self->klass->best_face / wanted));
+    reached = plan_level (self, region, scale, LEVEL_OVERLAP * smallest);
   }
-  *n_tiles = passes->len;
-  return candidates;
+}
+
+GArray *
+fi_detect_in_pyramid (
+    FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error)
+{
+  g_autoptr (GArray) passes = g_array_new (FALSE, FALSE, sizeof (Pass));
+  g_autoptr (GArray) detections = g_array_new (FALSE, FALSE, sizeof (FiDetection));
+  Pyramid self = { engine, fi_detector_class_get (engine), image,
+    search->min_confidence > 0 ? search->min_confidence : FI_STRONG_CONFIDENCE,
+    search->quarter_turns, passes, detections, error };
+
+  plan (&self, search);
+  if (!fi_jobs_run (&(FiJobs){ passes->len, fi_engine_get_n_threads (engine), search_tile, gather,
+          (GDestroyNotify) g_array_unref, &self }))
+    return NULL;
+  return fi_detections_merge (detections);
 }

@@ -10,9 +10,6 @@
 #define DOMINANCE 1.7f
 #define DOMINANCE_FROM_ASIDE 3.0f
 
-#define PATTERN_CONFIDENCE 0.6f
-#define PATTERN_PRESENCE 0.01f
-
 #define WORKING_SIDE 2400
 #define FULL_DETAIL_PIXELS 128 /* A portrait keeps no more of a face. */
 
@@ -63,7 +60,8 @@ find_contenders (FiEngine *engine, const FiImage *image, GError **error)
 {
   FiRect view = fi_view_bounds (image);
   gfloat side = MAX (view.w, view.h), finest = MAX (FI_DEFAULT_MIN_FACE_SIZE / 2.0f, side / 90);
-  FiSearch search = { .min_face_size = MAX (FI_DEFAULT_MIN_FACE_SIZE, side / 10) };
+  FiSearch search = { .min_face_size = MAX (FI_DEFAULT_MIN_FACE_SIZE, side / 10),
+    .any_way_up = TRUE };
 
   for (;;) {
     g_autoptr (GArray) faces = fi_detect_faces (engine, image, &search, error);
@@ -76,21 +74,17 @@ find_contenders (FiEngine *engine, const FiImage *image, GError **error)
   }
 }
 
-/* A print on a shirt can be larger than the face above it. The mesh doubts some masked faces too,
- * but far less, and the detector must share the doubt. */
+/* A print on a shirt can be larger than the face above it. */
 static gboolean
 remove_patterns (FiEngine *engine, const FiImage *image, GArray *faces, GError **error)
 {
   for (guint i = faces->len; i-- > 0 && faces->len > 1;) {
     const FiDetection *face = &g_array_index (faces, FiDetection, i);
-
-    if (face->confidence >= PATTERN_CONFIDENCE)
-      continue;
-
     g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, face, error);
+
     if (!portrait)
       return FALSE;
-    if (portrait->presence < PATTERN_PRESENCE)
+    if (!fi_portrait_shows_face (portrait, face))
       g_array_remove_index (faces, i);
   }
   return TRUE;
@@ -124,7 +118,7 @@ static gboolean
 find_numbered (
     FiEngine *engine, const FiImage *image, guint number, FiDetection *subject, GError **error)
 {
-  FiSearch search = { .min_face_size = FI_DEFAULT_MIN_FACE_SIZE };
+  FiSearch search = { .min_face_size = FI_DEFAULT_MIN_FACE_SIZE, .any_way_up = TRUE };
   g_autoptr (GArray) faces = fi_detect_faces (engine, image, &search, error);
 
   if (!faces)
@@ -171,7 +165,7 @@ cut_in_detail (
     return NULL;
 
   gfloat scale = longer_side (larger) / longer_side (photo);
-  subject.rect = fi_affine_bounds (&(FiAffine){ .xx = scale, .yy = scale }, subject.rect);
+  subject = fi_detection_transform (subject, &(FiAffine){ .xx = scale, .yy = scale });
   return fi_portrait_new (engine, fi_photo_get_image (larger), &subject, error);
 }
 

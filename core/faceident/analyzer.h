@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 typedef enum {
   FI_STATUS_UNKNOWN,   /* Seen well, and nobody matches. */
   FI_STATUS_KNOWN,     /* Named. */
-  FI_STATUS_UNCERTAIN, /* Too small, dark, blurred, turned or covered to say; or a tie. */
+  FI_STATUS_UNCERTAIN, /* Not seen well enough to say; or a tie; or another face has that name. */
 } FiStatus;
 
 typedef struct {
@@ -47,11 +47,13 @@ typedef struct {
   gint given; /* This face's index in FiFrame.boxes, or -1. */
 } FiFace;
 
-/* A visit is one track: appeared, at most one identified, then left. */
+/* A visit is one track: appeared, at most one stranger, at most one identified, then left. */
 typedef enum {
   FI_EVENT_APPEARED,
   FI_EVENT_IDENTIFIED,
   FI_EVENT_LEFT,
+  /* The face has been seen well enough that anyone in the gallery would have been named. */
+  FI_EVENT_STRANGER,
 } FiEventType;
 
 typedef struct {
@@ -87,6 +89,9 @@ typedef struct {
    * faces down to FI_THOROUGH_FACE_SIZE, and report doubtful ones too. A face that would otherwise
    * have been ignored is `uncertain`, and raises no events. */
   gboolean thorough;
+  /* The matcher that a gallery will have; NULL for the default. With "parts", no recognition
+   * network runs even while there is no gallery. */
+  const gchar *matcher;
 } FiAnalyzerParams;
 
 #define FI_THOROUGH_FACE_SIZE 20
@@ -101,16 +106,18 @@ typedef struct {
   FiImage image;
   guint64 time_ns; /* FI_TIME_NONE if unknown. A jump back, or far ahead, ends every track. */
   gboolean late;   /* The caller is behind its clock: do as little as will keep the tracks alive. */
-  /* With @has_boxes, these are the faces, and the frame is not searched. */
+  /* With @has_boxes, faces are sought only in these. Each is taken for a face even if none is found
+   * in it, but for the last @n_people, which are around whole people. */
   gboolean has_boxes;
   const FiBox *boxes;
-  guint n_boxes;
+  guint n_boxes, n_people;
 } FiFrame;
 
 /* One for each stream or thread; one thread at a time. Analyzers share the weights. */
 typedef struct _FiAnalyzer FiAnalyzer;
 
-/* Copies @params. Fails with FI_ERROR_PARAMS or FI_ERROR_MODEL. */
+/* Copies @params. Fails with FI_ERROR_PARAMS or FI_ERROR_MODEL; with the latter too if it is to be
+ * thorough on the basic set of models. */
 FI_API FiAnalyzer *fi_analyzer_new (const FiAnalyzerParams *params, GError **error);
 FI_API void fi_analyzer_free (FiAnalyzer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAnalyzer, fi_analyzer_free)
@@ -124,7 +131,7 @@ FI_API gboolean fi_analyzer_configure (
 FI_API void fi_analyzer_set_roster (FiAnalyzer *self, FiRoster *roster);
 
 /* Finds and names the faces in a still picture. With @aligned the picture is one face crop, and is
- * not searched. Leaves the tracks alone. */
+ * not searched: that fails with FI_ERROR_NO_FACE if it is plainly none. Leaves the tracks alone. */
 FI_API const FiResult *fi_analyzer_analyse_still (
     FiAnalyzer *self, const FiImage *image, gboolean aligned, GError **error);
 

@@ -44,4 +44,8 @@ FI_API gboolean fi_matcher_check_name (const gchar *name, GError **error);
  * installed folder. */
 FI_API const gchar *fi_default_model_dir (void);
 
+/* If @model_dir (NULL for the default) gives only the basic set of models, returns a sentence that
+ * says so and how to get the full one, for g_free(). Otherwise NULL. */
+FI_API gchar *fi_model_dir_get_notice (const gchar *model_dir);
+
 G_END_DECLS

@@ -78,6 +78,9 @@ FI_API gboolean fi_gallery_rename (
 FI_API gboolean fi_gallery_remove (
     FiGallery *self, const gchar *name, gint64 photo_id, guint *n_erased, GError **error);
 
+/* Hears that @done of @total photos have been dealt with. */
+typedef void (*FiProgress) (guint done, guint total, gpointer data);
+
 typedef enum {
   FI_FINDING_DAMAGE,      /* Part of the file, or a photo in a folder, cannot be used. */
   FI_FINDING_POOR_PHOTO,  /* The face is small, dark, blurred or turned. */
@@ -96,7 +99,7 @@ typedef struct {
   const gchar *matcher;     /* NULL for the default. */
   gdouble false_alarm_rate; /* Two names look alike if one would be named as the other at this. */
   void (*report) (const FiFinding *finding, gpointer data);
-  void (*progress) (guint done, guint total, gpointer data); /* May be NULL. */
+  FiProgress progress; /* May be NULL. */
   gpointer data;
 } FiCheckParams;
 
@@ -120,6 +123,11 @@ FI_API gboolean fi_roster_is_ready (FiRoster *self);
 
 /* Waits for the first load, and fails as it did, or with G_IO_ERROR_CANCELLED. */
 FI_API gboolean fi_roster_wait (FiRoster *self, GCancellable *cancellable, GError **error);
+
+/* Likewise, and meanwhile calls @progress, on this thread, as templates are computed: those of a
+ * folder, or of a file that was last used with other models. */
+FI_API gboolean fi_roster_wait_with_progress (
+    FiRoster *self, GCancellable *cancellable, FiProgress progress, gpointer data, GError **error);
 
 /* Takes the oldest warning that this roster has not given yet (a photo skipped; a gallery empty,
  * deleted or unreadable), or returns NULL. Cheap enough to call for every frame. */

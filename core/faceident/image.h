@@ -69,6 +69,7 @@ typedef struct {
   FiBox crop;                /* The part that holds the picture; empty means all of it. */
   gdouble pixel_aspect;      /* A pixel's width over its height; 0 means square. */
   FiTransfer transfer;       /* HDR is tone-mapped to SDR as it is read. */
+  gboolean interlaced;       /* The odd rows are of another moment, and are not read. */
 } FiImage;
 
 /* A decoded photo. It never changes, so any thread may read it. */

@@ -1,11 +1,10 @@
 /* Looks for damage, poor photos and mixed-up names. */
 #include <math.h>
 
-#include "face/quality.h"
 #include "gallery/snapshot.h"
 #include "gallery/store.h"
+#include "match/quality.h"
 
-#define POOR_MERIT 0.4f
 /* Two photos under one name hang together if no more than one stranger in 100 would do as well. */
 #define KIN_SCORE 2
 
@@ -21,6 +20,7 @@ typedef struct {
   FiGallery *gallery;
   const FiCheckParams *params;
   const FiSnapshot *snapshot;
+  const FiPartsModel *parts;
   guint *starts;       /* Each person's first template, and at last the number of templates. */
   guint *groups;       /* A union-find forest of the templates that hang together. */
   GHashTable *twins;   /* The pairs of people reported so far. */
@@ -71,10 +71,11 @@ compare (guint photo, guint thread, gpointer data, GError **error)
 
   Likeness *likeness = g_new0 (Likeness, 1);
   guint start = check->starts[all->people[photo]], end = check->starts[all->people[photo] + 1];
-  likeness->quality = fi_quality_assess (portrait);
+  likeness->quality = fi_quality_assess (check->parts, portrait);
   likeness->kin = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint i = photo + 1; i < end; i++) {
-    if (fi_calibration_score (&matcher->calibration, evidence[i], end - start - 1) >= KIN_SCORE)
+    if (fi_calibration_pair_score (&matcher->calibration, evidence[i]) - log10 (end - start - 1) >=
+        KIN_SCORE)
       g_array_append_val (likeness->kin, i);
   }
   likeness->twin = end;
@@ -83,7 +84,9 @@ compare (guint photo, guint thread, gpointer data, GError **error)
       likeness->twin = i;
   }
   likeness->twin_score = end < all->n_templates
-      ? fi_calibration_score (&matcher->calibration, evidence[likeness->twin], all->n_templates)
+      ? fi_calibration_gallery_score (
+            fi_calibration_pair_score (&matcher->calibration, evidence[likeness->twin]),
+            all->n_templates)
       : -INFINITY;
   return likeness;
 }
@@ -125,10 +128,9 @@ judge (Check *check, guint photo, const Likeness *likeness)
   const guint32 *people = check->snapshot->templates.people;
   const FiEntry *entry = check->snapshot->entries->pdata[photo];
 
-  if (likeness->quality.flaw != FI_FLAW_NONE || likeness->quality.merit < POOR_MERIT)
+  if (likeness->quality.usual < FI_QUALITY_GOOD)
     report (check->params, FI_FINDING_POOR_PHOTO, entry, NULL, "the face is %s",
-        likeness->quality.flaw != FI_FLAW_NONE ? fi_flaw_describe (likeness->quality.flaw)
-                                               : "small, soft or turned aside");
+        fi_flaw_describe (likeness->quality.flaw));
 
   for (guint i = 0; i < likeness->kin->len; i++) {
     guint own = find_group (check->groups, photo);
@@ -185,8 +187,11 @@ check_photos (
   g_autofree guint *starts = g_new0 (guint, templates->n_people + 1);
   g_autofree guint *groups = g_new (guint, templates->n_templates);
   g_autoptr (GHashTable) twins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Check check = { gallery, params, snapshot, starts, groups, twins, FALSE, NULL };
+  const FiPartsModel *parts = fi_parts_model_get (fi_engine_get_models (gallery->engine), error);
+  Check check = { gallery, params, snapshot, parts, starts, groups, twins, FALSE, NULL };
 
+  if (!parts)
+    return FALSE;
   for (guint i = 0; i < templates->n_templates; i++) {
     starts[templates->people[i] + 1] = i + 1;
     groups[i] = i;
@@ -211,9 +216,11 @@ fi_gallery_check (FiGallery *self, const FiCheckParams *params, GError **error)
   for (guint i = 0; i < faults->len; i++)
     report (params, FI_FINDING_DAMAGE, NULL, NULL, "%s", (const gchar *) faults->pdata[i]);
 
-  g_autoptr (FiSnapshot) snapshot =
-      fi_snapshot_load (self, &(FiSnapshotParams){ .matcher = params->matcher }, error);
-  if (!snapshot || !fi_gallery_get_engine (self, error))
+  g_autoptr (FiSnapshot) snapshot = fi_snapshot_load (self,
+      &(FiSnapshotParams){
+          .matcher = params->matcher, .progress = params->progress, .data = params->data },
+      error);
+  if (!snapshot)
     return FALSE;
   for (guint i = 0; i < snapshot->skipped->len; i++) {
     const FiEntry *entry = snapshot->skipped->pdata[i];

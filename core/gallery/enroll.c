@@ -1,6 +1,7 @@
 #include "gallery/enroll.h"
 
 #include "face/subject.h"
+#include "gallery/admission.h"
 #include "gallery/packing.h"
 #include "image/photo.h"
 
@@ -21,7 +22,7 @@ fi_enrollment_init (
   return fi_gallery_check_is_file (gallery, error) &&
       (!params->name || (self->name = fi_name_normalise (params->name, error))) &&
       (self->engine = fi_gallery_get_engine (gallery, error)) &&
-      (self->matcher = fi_matcher_open (NULL, NULL, error));
+      (self->matcher = fi_matcher_open (NULL, self->engine, NULL, error));
 }
 
 void
@@ -53,6 +54,9 @@ gboolean
 fi_enrollment_fill (
     const FiEnrollment *self, const FiPortrait *portrait, FiRecord *record, GError **error)
 {
+  if (!fi_portrait_admit (portrait, self->engine, NULL, error))
+    return FALSE;
+
   /* From the portrait as it is stored, so that computing it again gives the same template. */
   g_autoptr (GBytes) packed = fi_portrait_pack (portrait, error);
   g_autoptr (FiPortrait) stored = packed ? fi_portrait_unpack (packed, error) : NULL;

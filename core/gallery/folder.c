@@ -1,5 +1,6 @@
 /* A gallery that is a folder of photos, and is only ever read. */
 #include "face/subject.h"
+#include "gallery/admission.h"
 #include "gallery/packing.h"
 #include "gallery/store.h"
 
@@ -33,7 +34,9 @@ read_portrait (FiGallery *self, FiEngine *engine, const FiEntry *entry, GError *
 {
   g_autoptr (FiPortrait) portrait = fi_subject_load (engine, entry->file, 0, FALSE, error);
 
-  return portrait ? fi_portrait_pack (portrait, error) : NULL;
+  return portrait && fi_portrait_admit (portrait, engine, NULL, error)
+      ? fi_portrait_pack (portrait, error)
+      : NULL;
 }
 
 const FiStoreClass fi_folder_store = { .list = list, .read_portrait = read_portrait };

@@ -2,12 +2,7 @@
 
 #include <math.h>
 
-#include "face/quality.h"
 #include "image/photo.h"
-
-/* More is asked of a photo to enrol than of a face to name: a swirl or a wheel that is enrolled
- * lends its name to others for good. */
-#define MIN_PRESENCE 0.5f
 
 #define MAX_PICTURE_PIXELS 1000000
 #define MAX_COORDINATE 1e4f
@@ -47,28 +42,13 @@ are_sound (const gfloat *values)
       values[PRESENCE] <= 1 && values[SCALE] >= 1 / MAX_SCALE && values[SCALE] <= MAX_SCALE;
 }
 
-gboolean
-fi_portrait_check_enrollable (const FiPortrait *portrait, GError **error)
-{
-  FiFlaw flaw = fi_quality_assess (portrait).flaw;
-
-  /* Whoever passes a ready-made crop has chosen its size and pose. */
-  if (flaw == FI_FLAW_NO_FACE || (flaw != FI_FLAW_NONE && !portrait->aligned))
-    g_set_error (error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (flaw));
-  else if (portrait->presence < MIN_PRESENCE && !portrait->aligned)
-    g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face is plainly visible");
-  else
-    return TRUE;
-  return FALSE;
-}
-
 GBytes *
 fi_portrait_pack (const FiPortrait *portrait, GError **error)
 {
   FiImage image = fi_picture_as_image (portrait->picture);
   Numbers numbers = { .values = {
                           [ALIGNED] = portrait->aligned != FALSE,
-                          [PRESENCE] = portrait->presence,
+                          [PRESENCE] = 1 / (1 + expf (-portrait->presence)),
                           [SCALE] = fi_affine_scale (&portrait->to_view),
                       } };
 
@@ -79,9 +59,6 @@ fi_portrait_pack (const FiPortrait *portrait, GError **error)
     xyz[1] = portrait->points[i].y;
     xyz[2] = portrait->depths[i];
   }
-
-  if (!fi_portrait_check_enrollable (portrait, error))
-    return NULL;
 
   g_autoptr (GBytes) jpeg = fi_image_to_jpeg (&image, error);
   if (!jpeg)
@@ -132,7 +109,8 @@ fi_portrait_unpack (GBytes *packed, GError **error)
   FiPortrait *self = g_new0 (FiPortrait, 1);
   self->picture = picture;
   self->aligned = numbers.values[ALIGNED] == 1;
-  self->presence = numbers.values[PRESENCE];
+  self->presence = CLAMP (logf (numbers.values[PRESENCE] / (1 - numbers.values[PRESENCE])),
+      -FI_MAX_PRESENCE, FI_MAX_PRESENCE);
   self->to_view = (FiAffine){ .xx = numbers.values[SCALE], .yy = numbers.values[SCALE] };
   for (guint i = 0; i < FI_MESH_POINTS; i++) {
     const gfloat *xyz = &numbers.values[POINTS + 3 * i];

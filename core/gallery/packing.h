@@ -5,10 +5,6 @@
 
 G_BEGIN_DECLS
 
-/* Fails with FI_ERROR_NO_FACE for a face that is not worth enrolling. */
-gboolean fi_portrait_check_enrollable (const FiPortrait *portrait, GError **error);
-
-/* Fails likewise. */
 GBytes *fi_portrait_pack (const FiPortrait *portrait, GError **error);
 
 /* Any bytes are safe. Fails with FI_ERROR_PHOTO. */

@@ -19,6 +19,7 @@ typedef struct {
   GSList *rosters;
   guint64 n_polls; /* Begun so far. */
   gboolean awaited;
+  guint n_computed, n_to_compute; /* Templates, in the present load. */
   FiSnapshot *snapshot;
   GError *fault; /* What is wrong with the gallery at present, or NULL. */
 } Watcher;
@@ -78,12 +79,24 @@ describe_emptiness (const Watcher *self, const FiSnapshot *snapshot)
       snapshot->skipped->len, self->path, file, first->error->message);
 }
 
+static void
+note_progress (guint done, guint total, gpointer data)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  Watcher *self = data;
+
+  self->n_computed = done < total ? done : 0;
+  self->n_to_compute = total;
+  g_cond_broadcast (&changed);
+}
+
 /* Returns what should be named from now on, which is the old snapshot if nothing changed or the
  * gallery cannot be read just now. Sets @failed if it was not loaded, and @fault if nobody is. */
 static FiSnapshot *
 load (Watcher *self, gboolean *failed, GError **fault)
 {
-  FiSnapshotParams params = { self->matcher, self->snapshot, TRUE, self->abandoned };
+  FiSnapshotParams params = { self->matcher, self->snapshot, TRUE, self->abandoned, note_progress,
+    self };
   g_autoptr (FiGallery) gallery =
       fi_gallery_open (self->path, FI_OPEN_READ, self->model_dir, fault);
   g_autoptr (FiSnapshot) loaded = gallery ? fi_snapshot_load (gallery, &params, fault) : NULL;
@@ -285,12 +298,29 @@ wake (GCancellable *cancellable, gpointer data)
 gboolean
 fi_roster_wait (FiRoster *self, GCancellable *cancellable, GError **error)
 {
+  return fi_roster_wait_with_progress (self, cancellable, NULL, NULL, error);
+}
+
+gboolean
+fi_roster_wait_with_progress (
+    FiRoster *self, GCancellable *cancellable, FiProgress progress, gpointer data, GError **error)
+{
   gulong handler =
       cancellable ? g_cancellable_connect (cancellable, G_CALLBACK (wake), NULL, NULL) : 0;
 
   g_mutex_lock (&lock);
-  while (!self->ready && !g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_cond_wait (&changed, &lock);
+  for (guint told = 0;
+       !self->ready && !g_cancellable_set_error_if_cancelled (cancellable, error);) {
+    guint done = self->watcher->n_computed, total = self->watcher->n_to_compute;
+
+    if (progress && done > 0 && done != told) {
+      g_mutex_unlock (&lock);
+      progress (told = done, total, data);
+      g_mutex_lock (&lock);
+    } else {
+      g_cond_wait (&changed, &lock);
+    }
+  }
   gboolean loaded = self->ready && !self->failure;
   if (self->failure)
     g_propagate_error (error, g_error_copy (self->failure));

@@ -84,13 +84,14 @@ open_matcher (FiGallery *gallery, const FiSnapshotParams *params, GError **error
 {
   g_autoptr (GBytes) trained = NULL;
 
-  if (!fi_gallery_read_model (gallery, params->matcher, &trained, error))
+  if (!fi_gallery_get_engine (gallery, error) ||
+      !fi_gallery_read_model (gallery, params->matcher, &trained, error))
     return NULL;
   if (params->earlier && fi_models_equal (trained, params->earlier->trained))
     return fi_snapshot_new_empty (params->earlier);
 
   g_autoptr (GError) failure = NULL;
-  FiMatcher *matcher = fi_matcher_open (params->matcher, trained, &failure);
+  FiMatcher *matcher = fi_matcher_open (params->matcher, gallery->engine, trained, &failure);
   if (matcher)
     return snapshot_new (matcher, trained);
   if (!trained && g_error_matches (failure, FI_ERROR, FI_ERROR_UNTRAINED))
@@ -171,6 +172,8 @@ collect (guint job, gpointer result, const GError *error, gpointer data)
     store->cache_templates (load->gallery, &load->slots, load->fresh, load->snapshot->trained);
     g_array_set_size (load->fresh, 0);
   }
+  if (load->params->progress)
+    load->params->progress (job + 1, load->missing->len, load->params->data);
   return !g_cancellable_set_error_if_cancelled (load->params->cancellable, &load->error);
 }
 
@@ -190,8 +193,6 @@ fill_slots (Load *load, GError **error)
     if (!slots->present[i] && !((FiEntry *) slots->entries->pdata[i])->error)
       g_array_append_val (load->missing, i);
   }
-  if (load->missing->len > 0 && !fi_gallery_get_engine (load->gallery, error))
-    return FALSE;
   if (fi_jobs_run (&(FiJobs){ .n_jobs = load->missing->len,
           .n_threads = load->params->frugal
               ? MIN (1 + load->missing->len / FRUGAL_PHOTOS_PER_THREAD, FRUGAL_THREADS)

@@ -26,6 +26,8 @@ typedef struct {
   const FiSnapshot *earlier; /* Of the same matcher, or NULL. What it has is not computed again. */
   gboolean frugal; /* Use few threads, since the networks of each stay in memory afterwards. */
   GCancellable *cancellable; /* May be NULL. */
+  FiProgress progress;       /* Of the templates that are computed; may be NULL. */
+  gpointer data;
 } FiSnapshotParams;
 
 /* Templates that a gallery file lacks are computed, and cached in it if it can be written. A photo

@@ -1,5 +1,6 @@
 #include "image/picture.h"
 
+#include <libyuv.h>
 #include <math.h>
 #include <string.h>
 
@@ -49,6 +50,20 @@ fi_picture_as_image (const FiPicture *self)
   };
 }
 
+void
+fi_picture_turn_back (FiPicture **picture, guint quarter_turns, FiAffine *from_picture)
+{
+  for (guint i = 0; i < quarter_turns % 4; i++) {
+    g_autoptr (FiPicture) before = *picture;
+    gint width = before->width, height = before->height;
+
+    *picture = fi_picture_new (height, width);
+    ARGBRotate (
+        before->pixels, width * 4, (*picture)->pixels, height * 4, width, height, kRotate270);
+    *from_picture = fi_affine_chain (&(FiAffine){ 0, -1, width, 1, 0, 0 }, from_picture);
+  }
+}
+
 /* Interleaving with zeros takes two instructions; left to itself, the compiler moves each byte. */
 static inline Colour
 load (const guint8 *pixel)
@@ -68,9 +83,10 @@ load (const guint8 *pixel)
 static inline void
 store (Colour colour, FiLevels levels, gfloat *rgb)
 {
-  rgb[0] = (colour[RED] - levels.offset[0]) * levels.gain;
-  rgb[1] = (colour[GREEN] - levels.offset[1]) * levels.gain;
-  rgb[2] = (colour[BLUE] - levels.offset[2]) * levels.gain;
+  colour = (colour - levels.offset) * levels.gain;
+  rgb[0] = levels.blue_first ? colour[BLUE] : colour[RED];
+  rgb[1] = colour[GREEN];
+  rgb[2] = levels.blue_first ? colour[RED] : colour[BLUE];
 }
 
 /* Brings a coordinate, even NAN, between the first and the last pixel's centre. */

@@ -21,10 +21,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiPicture, g_free)
 /* A view of @self, valid as long as it is. */
 FiImage fi_picture_as_image (const FiPicture *self);
 
-/* How a network wants its red, green and blue: (byte - offset) * gain. */
+/* Replaces @picture with itself turned anticlockwise, and keeps the map @from_picture true of it.
+ */
+void fi_picture_turn_back (FiPicture **picture, guint quarter_turns, FiAffine *from_picture);
+
+/* How a network wants its colours: (byte - offset) * gain. */
 typedef struct {
-  gfloat offset[3];
-  gfloat gain;
+  gfloat offset, gain;
+  gboolean blue_first; /* BGR rather than RGB. */
 } FiLevels;
 
 /* Writes @self as RGB floats into the top left of an array @row_pixels wide. */

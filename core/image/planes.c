@@ -109,6 +109,13 @@ read_channel (const FiImage *image, gint index, FiBox box, gint width, gint heig
   };
   g_autofree guint8 *plane = NULL;
 
+  if (image->interlaced && from.height > 1) {
+    gint n_skipped = (box.y >> channel->y_shift) % 2;
+
+    from.data += n_skipped * stride_bytes;
+    from.height = (from.height - n_skipped + 1) / 2;
+    from.stride_bytes *= 2;
+  }
   /* Shrinking this much, every second sample is as good as all of them. */
   while (from.height > height * MAX_BOX_ROWS || from.height > MAX_SOURCE_SIDE) {
     from.height /= 2;

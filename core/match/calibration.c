@@ -3,9 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LAST (FI_CALIBRATION_KNOTS - 1)
-#define MIN_PAIRS_PAST_KNOT 20
-#define SLOPE_KNOTS 4
+#define LAST (FI_CALIBRATION_QUANTILES - 1)
+#define MIN_PAIRS_PAST_QUANTILE 20
+/* Further out than this, people who recur under two names are most of the strangers. */
+#define LEAST_MEASURED_SHARE 1.5e-4
+#define SLOPE_QUANTILES 5
+
+/* Relatives pass far more often than other strangers, and the gallery's size matters little. In
+ * households of three or four, 16% of them reached a pair score of 2.9 and 1.7% one of 5. They are
+ * taken to be one stranger in sixteen. */
+#define RELATIVES_SCORE_AT_ZERO 0.68
+#define RELATIVES_SLOPE 0.46
 
 static int
 falling (const void *a, const void *b)
@@ -15,10 +23,20 @@ falling (const void *a, const void *b)
   return (first < second) - (first > second);
 }
 
-void
-fi_calibration_sort (gfloat *evidence, gsize n)
+gdouble
+fi_normal_quantile (gdouble chance)
 {
-  qsort (evidence, n, sizeof *evidence, falling);
+  gdouble z = 0;
+
+  for (gint i = 0; i < 32; i++)
+    z += ldexp (erfc (z / G_SQRT2) / 2 > chance ? 8 : -8, -i);
+  return z;
+}
+
+static gdouble
+get_share (gint quantile)
+{
+  return pow (10, -quantile * FI_CALIBRATION_STEP);
 }
 
 FiCalibration
@@ -27,28 +45,32 @@ fi_calibration_fit (gfloat *evidence, gsize n_pairs, guint n_people)
   FiCalibration self;
   gint measured = 1;
 
-  fi_calibration_sort (evidence, n_pairs);
+  qsort (evidence, n_pairs, sizeof *evidence, falling);
 
   /* Photos of the same two people tell little that is new, so count pairs of people. */
   gdouble n_independent = MIN ((gdouble) n_pairs, n_people * (n_people - 1.0) / 2);
   gfloat least_rise = MAX ((evidence[0] - evidence[n_pairs - 1]) * 1e-3f, 1e-4f);
 
-  self.knots[0] = evidence[n_pairs - 1];
+  self.quantiles[0] = evidence[n_pairs - 1];
   for (; measured <= LAST; measured++) {
-    gdouble share = pow (10, -measured * FI_CALIBRATION_STEP), count = share * n_independent;
+    gdouble share = get_share (measured), count = share * n_independent;
 
-    if (count < MIN_PAIRS_PAST_KNOT && measured > 2)
+    if ((count < MIN_PAIRS_PAST_QUANTILE || share < LEAST_MEASURED_SHARE) && measured > 2)
       break;
     /* Two standard errors of that count further out. */
     gsize rank = share / (1 + 2 / sqrt (MAX (count, 1))) * n_pairs;
-    self.knots[measured] = MAX (evidence[rank], self.knots[measured - 1] + least_rise);
+    self.quantiles[measured] = MAX (evidence[rank], self.quantiles[measured - 1] + least_rise);
   }
 
-  /* An exponential tail from there on, which is heavier than a Gaussian one. */
-  gint span = MIN (SLOPE_KNOTS, measured - 2);
-  gfloat rise = (self.knots[measured - 1] - self.knots[measured - 1 - span]) / span;
+  /* From there on, the tail of the normal distribution that passes through the last of those. */
+  gint last = measured - 1, first = MAX (last - SLOPE_QUANTILES, 1);
+  gdouble last_z = fi_normal_quantile (get_share (last));
+  gdouble deviation = (self.quantiles[last] - self.quantiles[first]) /
+      (last_z - fi_normal_quantile (get_share (first)));
   for (gint i = measured; i <= LAST; i++)
-    self.knots[i] = self.knots[i - 1] + rise;
+    self.quantiles[i] =
+        MAX (self.quantiles[last] + deviation * (fi_normal_quantile (get_share (i)) - last_z),
+            self.quantiles[i - 1] + least_rise);
   return self;
 }
 
@@ -56,27 +78,32 @@ gboolean
 fi_calibration_is_valid (const FiCalibration *self)
 {
   for (gint i = 0; i <= LAST; i++) {
-    if (!isfinite (self->knots[i]) || (i > 0 && self->knots[i] <= self->knots[i - 1]))
+    if (!isfinite (self->quantiles[i]) || (i > 0 && self->quantiles[i] <= self->quantiles[i - 1]))
       return FALSE;
   }
   return TRUE;
 }
 
 gdouble
-fi_calibration_score (const FiCalibration *self, gdouble evidence, guint n_templates)
+fi_calibration_pair_score (const FiCalibration *self, gdouble evidence)
 {
   gint i = 0;
 
-  if (!(evidence > self->knots[0]) || isinf (evidence))
+  if (!(evidence > self->quantiles[0]) || isinf (evidence))
     return 0;
-  while (i < LAST - 1 && evidence > self->knots[i + 1])
+  while (i < LAST - 1 && evidence > self->quantiles[i + 1])
     i++;
 
-  gdouble steps = i + (evidence - self->knots[i]) / (self->knots[i + 1] - self->knots[i]);
-  gdouble pair_score = steps * FI_CALIBRATION_STEP;
+  gdouble steps =
+      i + (evidence - self->quantiles[i]) / (self->quantiles[i + 1] - self->quantiles[i]);
+  return steps * FI_CALIBRATION_STEP;
+}
 
-  /* Past this, one chance in each of n is n chances to a double's precision. */
-  if (pair_score > 30)
-    return pair_score - log10 (n_templates);
-  return fabs (log10 (-expm1 (n_templates * log1p (-pow (10, -pair_score)))));
+gdouble
+fi_calibration_gallery_score (gdouble pair_score, gdouble n_templates)
+{
+  gdouble relatives = RELATIVES_SCORE_AT_ZERO + RELATIVES_SLOPE * pair_score;
+  gdouble others = -log10 (-expm1 (n_templates * log1p (-pow (10, -pair_score))));
+
+  return fmax (fmin (relatives, others), 0);
 }

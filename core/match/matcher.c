@@ -1,9 +1,8 @@
 #include "match/matcher.h"
 
-#include "match/dsf.h"
-#include "match/union.h"
-
-extern const FiMatcherClass fi_parts_class, fi_fused_class;
+#include "match/fused/fused.h"
+#include "match/papers/dsf.h"
+#include "match/papers/union.h"
 
 static const FiMatcherClass *const classes[] = { &fi_union_class, &fi_dsf_class, &fi_parts_class,
   &fi_fused_class };
@@ -43,11 +42,11 @@ fi_matcher_check_name (const gchar *name, GError **error)
 }
 
 FiMatcher *
-fi_matcher_open (const gchar *name, GBytes *trained, GError **error)
+fi_matcher_open (const gchar *name, FiEngine *engine, GBytes *trained, GError **error)
 {
   const FiMatcherClass *klass = find_class (name, error);
 
-  return klass ? klass->open (trained, error) : NULL;
+  return klass ? klass->open (fi_engine_get_models (engine), trained, error) : NULL;
 }
 
 FiMatcher *

@@ -31,7 +31,7 @@ typedef struct {
 
   /* Returns the matcher's state, from g_atomic_rc_box_new0(), with every field of the FiMatcher
    * at its start set. @trained is what `faceident train` stored for it, or NULL. */
-  FiMatcher *(*open) (GBytes *trained, GError **error);
+  FiMatcher *(*open) (FiModels *models, GBytes *trained, GError **error);
   /* Frees what open() added to the FiMatcher. */
   void (*close) (FiMatcher *self);
 
@@ -40,10 +40,10 @@ typedef struct {
   gboolean (*make_probe) (const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait,
       gpointer probe, GError **error);
 
-  /* Returns a better probe, which costs more and is kept inside @probe; or NULL. Threads may share
-   * @probe. A matcher need not have this. */
-  gconstpointer (*refine_probe) (
-      const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait, gpointer probe);
+  /* Sets @pooled to one probe from @n @probes of one face, each with its weight. A matcher that has
+   * this takes probes for templates; one that has not is given a track's best probe. */
+  void (*pool) (const FiMatcher *self, const gconstpointer *probes, const gfloat *weights, guint n,
+      gpointer pooled);
 
   /* Sets @evidence for each template: a figure that rises with likeness, may take the rest of the
    * gallery into account, and is what calibration turns into a score. A matcher with @ranks_people
@@ -67,11 +67,12 @@ struct _FiMatcher {
   gsize template_bytes; /* A multiple of 16. Any bytes are safe to scan. */
   gsize probe_bytes;
   FiCalibration calibration;
+  gfloat power; /* The share of the evidence that a face's quality promises which it finds. */
 };
 
 /* NULL for @name means the default. Fails with FI_ERROR_PARAMS, FI_ERROR_MODEL or
  * FI_ERROR_UNTRAINED. */
-FiMatcher *fi_matcher_open (const gchar *name, GBytes *trained, GError **error);
+FiMatcher *fi_matcher_open (const gchar *name, FiEngine *engine, GBytes *trained, GError **error);
 FiMatcher *fi_matcher_ref (FiMatcher *self);
 void fi_matcher_unref (FiMatcher *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiMatcher, fi_matcher_unref)

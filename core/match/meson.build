@@ -1,3 +1,4 @@
-core_sources += files('calibration.c', 'dsf.c', 'dsf-forget.c', 'dsf-model.c', 'matcher.c',
-  'union.c', 'verdict.c')
-subdir('parts')
+core_sources += files('adaptation.c', 'calibration.c', 'fitted.c', 'matcher.c', 'perceptron.c',
+  'quality.c', 'vector.c', 'verdict.c',
+  'papers/dsf.c', 'papers/dsf-forget.c', 'papers/dsf-model.c', 'papers/union.c')
+subdir('fused')

@@ -2,20 +2,11 @@
 
 #include <math.h>
 
-/* The share of a face that must count before anyone is named, and before everyone is ruled out. */
+/* The share of a face that must count before anyone is named. */
 #define VISIBLE_TO_NAME 0.1
-#define VISIBLE_TO_RULE_OUT 0.35
 
-/* With less than this showing, a score that few strangers reach may well be of a true match. */
-#define VISIBLE_IN_FULL 0.8
-#define SUGGESTIVE_SCORE 1.0
-
-/* Two people who would both be named tie unless their scores are this far apart. */
-#define TIE_MARGIN 0.5
-
-/* Between these, a better probe may change the verdict at the usual rates. */
-#define LEAST_CLOSE_SCORE 1.3
-#define MOST_CLOSE_SCORE 3.8
+/* Two people who would both be named tie unless their pair scores are this far apart. */
+#define TIE_MARGIN 1.0
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
@@ -39,6 +30,7 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
     const FiTemplates *templates, guint top, FiMatch *match)
 {
   match->n_ranked = 0;
+  match->n_templates = templates->n_templates;
   if (templates->n_templates == 0)
     return;
 
@@ -52,7 +44,7 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
   for (guint i = 0; i < templates->n_templates; i++) {
     guint *own = &best[templates->people[i]];
 
-    if (!isnan (evidence[i]) && (*own == 0 || evidence[i] > evidence[*own - 1]))
+    if (evidence[i] > -INFINITY && (*own == 0 || evidence[i] > evidence[*own - 1]))
       *own = i + 1;
   }
   for (guint person = 0; person < templates->n_people; person++) {
@@ -66,9 +58,9 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
 
   gdouble ceiling = INFINITY;
   for (FiRanked *one = match->ranked; one < match->ranked + match->n_ranked; one++) {
-    one->score = fi_calibration_score (
-        &matcher->calibration, evidence[one->template], templates->n_templates);
-    ceiling = one->score = MIN (one->score, ceiling);
+    ceiling = one->pair_score =
+        MIN (fi_calibration_pair_score (&matcher->calibration, evidence[one->template]), ceiling);
+    one->score = fi_calibration_gallery_score (one->pair_score, templates->n_templates);
   }
 
   FiExplanation *explanation = &match->explanation;
@@ -81,42 +73,41 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
   match->visible = (gdouble) n_counted / n_parts;
 }
 
-void
-fi_match_carefully (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
-    gpointer probe, const FiTemplates *templates, guint top, FiMatch *match)
+gdouble
+fi_match_pair (const FiMatcher *matcher, gconstpointer probe, gconstpointer template)
 {
-  fi_match_probe (matcher, portrait, probe, templates, top, match);
-  if (!matcher->klass->refine_probe || match->n_ranked == 0 ||
-      match->ranked[0].score < LEAST_CLOSE_SCORE || match->ranked[0].score > MOST_CLOSE_SCORE)
-    return;
+  FiTemplates one = { 1, template, (const guint32[]){ 0 }, 1 };
+  gfloat evidence, rank;
 
-  gconstpointer refined = matcher->klass->refine_probe (matcher, engine, portrait, probe);
-  if (refined)
-    fi_match_probe (matcher, portrait, refined, templates, top, match);
+  matcher->klass->scan (
+      matcher, probe, &one, &evidence, matcher->klass->ranks_people ? &rank : NULL);
+  return fi_calibration_pair_score (&matcher->calibration, evidence);
 }
 
+/* Each try is like another gallery for a stranger. A relative's likeness stays as it is. */
 static gboolean
-rules_everyone_out (const FiMatch *match)
+earns_name (const FiMatch *match, guint place, gdouble false_alarm_rate, gdouble n_tries)
 {
-  return match->visible >=
-      (match->ranked[0].score < SUGGESTIVE_SCORE ? VISIBLE_TO_RULE_OUT : VISIBLE_IN_FULL);
+  return place < match->n_ranked &&
+      fi_calibration_gallery_score (match->ranked[place].pair_score,
+          match->n_templates * n_tries) >= -log10 (false_alarm_rate);
 }
 
 FiStatus
-fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate)
+fi_match_status (
+    const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate, gdouble n_tries)
 {
-  gdouble needed = -log10 (false_alarm_rate);
+  const FiRanked *best = match->ranked;
 
-  if (quality->flaw != FI_FLAW_NONE)
+  if (quality->usual < FI_QUALITY_TO_NAME)
     return FI_STATUS_UNCERTAIN;
-  if (match->n_ranked == 0)
-    return FI_STATUS_UNKNOWN;
-  if (match->ranked[0].score < needed)
-    return rules_everyone_out (match) ? FI_STATUS_UNKNOWN : FI_STATUS_UNCERTAIN;
-  if (match->visible < VISIBLE_TO_NAME)
-    return FI_STATUS_UNCERTAIN;
-  if (match->n_ranked > 1 && match->ranked[1].score >= needed &&
-      match->ranked[0].score - match->ranked[1].score < TIE_MARGIN)
+  if (!earns_name (match, 0, false_alarm_rate, n_tries))
+    return fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, 1)
+        ? FI_STATUS_UNKNOWN
+        : FI_STATUS_UNCERTAIN;
+  if (match->visible < VISIBLE_TO_NAME ||
+      (earns_name (match, 1, false_alarm_rate, n_tries) &&
+          best[0].pair_score - best[1].pair_score < TIE_MARGIN))
     return FI_STATUS_UNCERTAIN;
   return FI_STATUS_KNOWN;
 }

@@ -1,18 +1,20 @@
 /* Matches one face against a gallery, and decides what may be said of it. */
 #pragma once
 
-#include "face/quality.h"
 #include "match/matcher.h"
+#include "match/quality.h"
 
 G_BEGIN_DECLS
 
 typedef struct {
-  guint person;   /* As FiTemplates.people counts them. */
-  guint template; /* Their best. */
-  gdouble score;  /* Calibrated for this gallery's size. */
+  guint person;       /* As FiTemplates.people counts them. */
+  guint template;     /* Their best. */
+  gdouble pair_score; /* As against that template alone. */
+  gdouble score;      /* For this gallery. */
 } FiRanked;
 
 typedef struct {
+  guint n_templates;
   guint n_ranked;              /* 0 for an empty gallery, and then nothing below is set. */
   FiRanked ranked[FI_MAX_TOP]; /* The best first; scores never rise along it. */
   FiExplanation explanation;   /* Of the best. */
@@ -24,12 +26,12 @@ typedef struct {
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 
-/* The same for a face in a photo, or one in a video that has no name yet: a close call gets more
- * work. */
-void fi_match_carefully (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
-    gpointer probe, const FiTemplates *templates, guint top, FiMatch *match);
+/* The pair score of @probe against one @template. */
+gdouble fi_match_pair (const FiMatcher *matcher, gconstpointer probe, gconstpointer template);
 
-/* The status of one look at a face. If it is `known`, the person is ranked[0]. */
-FiStatus fi_match_status (const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate);
+/* The status of a face of this @quality. If it is `known`, the person is ranked[0]. The face is
+ * taken to have had @n_tries at the gallery, each as likely as the others to match by chance. */
+FiStatus fi_match_status (
+    const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate, gdouble n_tries);
 
 G_END_DECLS

@@ -1,32 +1,38 @@
-/* Runs the networks. Engines of one folder share its weights, and a pool of runtimes. */
+/* Runs the networks. Engines of one model directory share its models, and a pool of runtimes. */
 #pragma once
 
-#include "net/crew.h"
-#include "net/weights.h"
+#include "net/models.h"
 
 G_BEGIN_DECLS
 
 /* Any number of threads may use one engine at once. */
 typedef struct _FiEngine FiEngine;
 
-/* Reads and verifies the weights in @model_dir (NULL for the default), unless another engine holds
- * them. Its crew has @n_threads, where 0 is one a core. Fails with FI_ERROR_MODEL. */
+/* Opens the models in @model_dir (NULL for the default), unless another engine has. Work on one
+ * picture is shared among @n_threads, where 0 is one a core. Fails with FI_ERROR_MODEL. */
 FiEngine *fi_engine_new (const gchar *model_dir, guint n_threads, GError **error);
+/* One on a single thread that shares @models with no other. */
+FiEngine *fi_engine_new_for_models (FiModels *models);
 void fi_engine_free (FiEngine *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiEngine, fi_engine_free)
 
-const gchar *fi_engine_get_model_dir (const FiEngine *self);
-FiCrew *fi_engine_get_crew (const FiEngine *self);
+FiModels *fi_engine_get_models (const FiEngine *self);
+guint fi_engine_get_n_threads (const FiEngine *self);
+
+/* Calls @task for each index below @n_tasks, on those threads, and fails as the first task does. */
+typedef gboolean (*FiTask) (guint index, gpointer data, GError **error);
+gboolean fi_engine_run_tasks (
+    FiEngine *self, guint n_tasks, FiTask task, gpointer data, GError **error);
 
 /* One network at one input size, lent to one thread until fi_run_release(). */
 typedef struct _FiRun FiRun;
 
-/* May wait a moment for another thread to release one, which saves memory. */
-FiRun *fi_engine_borrow (FiEngine *self, FiNet net, gint width, gint height, GError **error);
+/* Waits while every core has a run, so a thread may hold only one at a time. */
+FiRun *fi_engine_borrow (FiEngine *self, FiModel network, gint width, gint height, GError **error);
 void fi_run_release (FiRun *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRun, fi_run_release)
 
-/* The RGB floats to fill, row by row. */
+/* The floats to fill before each run: three for a pixel, row by row. */
 gfloat *fi_run_input (FiRun *self);
 void fi_run_invoke (FiRun *self);
 const gfloat *fi_run_output (FiRun *self, guint index);

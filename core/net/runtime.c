@@ -1,153 +1,172 @@
 #include "net/runtime.h"
 
-#include <math.h>
-#include <xnnpack.h>
+#include "net/xnnpack.h"
 
-/* The input, then the outputs. */
-#define N_EXTERNALS (1 + FI_GRAPH_OUTPUTS)
-#define MAX_TENSOR_VALUES (1 << 26)
+#define MAX_MAP_VALUES (1 << 26)
+#define MAX_ARENA_BYTES (1 << 30)
+#define ALIGNMENT_BYTES 64
+#define TO_THE_END G_MAXUINT
+
+/* The work of one layer. */
+typedef struct {
+  FiMap output;
+  gsize offset, n_bytes; /* Of that in the arena. */
+  guint last_reader, n_readers;
+
+  FiXnnpackLayer *xnnpack; /* Or NULL. */
+  GArray *slopes;          /* For a kernel of our own. */
+  gboolean fused;          /* A PReLU that the layer before it applies, in whose output it lies. */
+} Step;
 
 struct _FiRuntime {
-  xnn_runtime_t runtime;
-  GArray *layers; /* XNNPACK may read their weights for as long as the runtime lives. */
-  struct xnn_external_value externals[N_EXTERNALS];
+  FiGraph *graph; /* XNNPACK may read the weights for as long as the runtime lives. */
+  Step *steps;
+  guint8 *arena;
 };
 
-typedef struct xnn_subgraph Subgraph;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Subgraph, xnn_delete_subgraph)
-
-/* A layer's output. */
-typedef struct {
-  uint32_t id;
-  size_t height, width, channels;
-} Value;
-
-/* The length of one side after @layer; 0 if the input is too small. */
-static size_t
-side_after (const FiLayer *layer, size_t side)
+static gboolean
+has_two_inputs (const FiLayer *layer)
 {
-  if (layer->op == FI_OP_UPSAMPLE)
-    return side * 2;
-  if (layer->op == FI_OP_EXTEND)
-    return side + layer->kernel;
-  if (layer->stride == 0)
-    return side;
-  if (layer->padded)
-    return (side + layer->stride - 1) / layer->stride;
-  return side < layer->kernel ? 0 : (side - layer->kernel) / layer->stride + 1;
+  return layer->op == FI_OP_ADD || layer->op == FI_OP_MULTIPLY;
 }
 
-/* XNNPACK refuses the invalid id that a failure leaves, so the layer's definition reports it. */
-static uint32_t
-define_constant (Subgraph *subgraph, const GArray *floats, size_t n_dims, const size_t *dims)
+static gboolean
+is_same_size (const FiMap *map, guint width, guint height)
 {
-  uint32_t id = XNN_INVALID_VALUE_ID;
-
-  xnn_define_tensor_value (
-      subgraph, xnn_datatype_fp32, n_dims, dims, floats->data, XNN_INVALID_VALUE_ID, 0, &id);
-  return id;
+  return map->width == width && map->height == height;
 }
 
-static enum xnn_status
-define_layer (Subgraph *subgraph, const FiLayer *layer, const Value *values, const Value *out)
+/* Returns FALSE if the layer cannot take its inputs at this size. */
+static gboolean
+size_step (FiRuntime *self, guint index)
 {
-  const Value *in = &values[layer->input], *other = &values[layer->other];
-  size_t k = layer->kernel, s = layer->stride;
-  uint32_t flags = layer->padded && k > 1 ? XNN_FLAG_TENSORFLOW_SAME_PADDING : 0;
-  float low = layer->relu ? 0 : -INFINITY;
+  const FiLayer *layer = fi_graph_layer (self->graph, index);
+  const FiLayer *before = fi_graph_layer (self->graph, layer->input);
+  const FiMap *in = &self->steps[layer->input].output, *other = &self->steps[layer->other].output;
+  FiMap out = { in->width, in->height, layer->channels, NULL };
 
-  switch (layer->op) {
-    case FI_OP_CONVOLVE:
-      return xnn_define_convolution_2d (subgraph, 0, 0, 0, 0, k, k, s, s, 1, 1, 1, in->channels,
-          out->channels, low, INFINITY, in->id,
-          define_constant (
-              subgraph, layer->weights, 4, (size_t[]){ out->channels, k, k, in->channels }),
-          define_constant (subgraph, layer->bias, 1, &out->channels), out->id, flags);
-    case FI_OP_DEPTHWISE:
-      return xnn_define_depthwise_convolution_2d (subgraph, 0, 0, 0, 0, k, k, s, s, 1, 1, 1,
-          in->channels, low, INFINITY, in->id,
-          define_constant (subgraph, layer->weights, 4, (size_t[]){ 1, k, k, in->channels }),
-          define_constant (subgraph, layer->bias, 1, &out->channels), out->id, flags);
-    case FI_OP_MAX_POOL:
-      return xnn_define_max_pooling_2d (
-          subgraph, 0, 0, 0, 0, k, k, s, s, 1, 1, low, INFINITY, in->id, out->id, flags);
-    case FI_OP_AVERAGE_POOL:
-      return xnn_define_average_pooling_2d (
-          subgraph, 0, 0, 0, 0, k, k, s, s, low, INFINITY, in->id, out->id, flags);
-    case FI_OP_ADD:
-      if (in->width != other->width || in->height != other->height)
-        return xnn_status_invalid_parameter;
-      return xnn_define_add2 (subgraph, low, INFINITY, in->id, other->id, out->id, 0);
-    case FI_OP_PRELU:
-      return xnn_define_prelu (subgraph, in->id,
-          define_constant (subgraph, layer->weights, 1, &out->channels), out->id, 0);
-    case FI_OP_EXTEND:
-      return xnn_define_static_constant_pad (subgraph, (size_t[4]){ 0 },
-          (size_t[]){ 0, k, k, out->channels - in->channels }, 0, in->id, out->id, 0);
-    case FI_OP_UPSAMPLE:
-      return xnn_define_static_resize_bilinear_2d (
-          subgraph, out->height, out->width, in->id, out->id, 0);
-    default:
-      return xnn_status_success;
+  fi_layer_resize (layer, &out.width, &out.height);
+
+  guint64 n_values = (guint64) out.width * out.height * out.channels;
+  self->steps[index].output = out;
+  self->steps[index].n_bytes =
+      (n_values * sizeof (gfloat) + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
+  if (layer->op == FI_OP_DENSE && !is_same_size (in, before->width, before->height))
+    return FALSE;
+  if (has_two_inputs (layer) && !is_same_size (other, in->width, in->height) &&
+      !is_same_size (other, 1, 1))
+    return FALSE;
+  return n_values > 0 && n_values <= MAX_MAP_VALUES;
+}
+
+static void
+add_reader (Step *step, guint reader)
+{
+  step->last_reader = reader;
+  step->n_readers++;
+}
+
+static void
+find_readers (FiRuntime *self)
+{
+  const FiGraph *graph = self->graph;
+
+  for (guint i = 1; i < graph->layers->len; i++) {
+    const FiLayer *layer = fi_graph_layer (graph, i);
+
+    add_reader (&self->steps[layer->input], i);
+    if (has_two_inputs (layer))
+      add_reader (&self->steps[layer->other], i);
+  }
+  for (guint i = 0; i < graph->n_outputs; i++)
+    add_reader (&self->steps[graph->outputs[i]], TO_THE_END);
+}
+
+/* Gives a kernel its activation: the PReLU that alone reads it, a ReLU, or none. */
+static void
+choose_slopes (FiRuntime *self, guint index)
+{
+  const FiLayer *layer = fi_graph_layer (self->graph, index);
+  Step *step = &self->steps[index];
+  const FiLayer *reader = step->n_readers == 1 && step->last_reader != TO_THE_END
+      ? fi_graph_layer (self->graph, step->last_reader)
+      : NULL;
+
+  if (reader && reader->op == FI_OP_PRELU && !layer->relu) {
+    step->slopes = g_array_ref (reader->weights);
+    self->steps[step->last_reader].fused = TRUE;
+    step->last_reader = self->steps[step->last_reader].last_reader;
+  } else {
+    step->slopes = fi_floats_new_filled (layer->channels, layer->relu ? 0 : 1);
   }
 }
 
-/* Gives the input and the outputs buffers of our own; XNNPACK finds room for the rest. */
-static enum xnn_status
-define_value (FiRuntime *self, Subgraph *subgraph, const FiGraph *graph, guint index, Value *value)
+/* The lowest place in the arena that holds nothing which step @index or a later one reads. */
+static gsize
+find_room (const FiRuntime *self, guint index)
 {
-  size_t dims[] = { 1, value->height, value->width, value->channels };
-  guint64 n_values = (guint64) value->height * value->width * value->channels;
-  uint32_t external = index == 0 ? 0 : XNN_INVALID_VALUE_ID, flags = 0;
+  gsize offset = 0, n_bytes = self->steps[index].n_bytes;
 
-  if (n_values == 0 || n_values > MAX_TENSOR_VALUES)
-    return xnn_status_invalid_parameter;
+  for (guint i = 0; i < index; i++) {
+    const Step *other = &self->steps[i];
 
-  for (guint i = 0; i < FI_GRAPH_OUTPUTS; i++) {
-    if (graph->outputs[i] == index)
-      external = 1 + i;
+    if (other->last_reader >= index && offset < other->offset + other->n_bytes &&
+        other->offset < offset + n_bytes) {
+      offset = other->offset + other->n_bytes;
+      i = -1;
+    }
   }
-  if (external != XNN_INVALID_VALUE_ID) {
-    flags = index == 0 ? XNN_VALUE_FLAG_EXTERNAL_INPUT : XNN_VALUE_FLAG_EXTERNAL_OUTPUT;
-    self->externals[external].id = external;
-    self->externals[external].data = g_malloc0 (n_values * sizeof (gfloat) + XNN_EXTRA_BYTES);
+  return offset;
+}
+
+/* Returns the size of the arena, or 0 if the graph cannot run at this size. */
+static gsize
+plan (FiRuntime *self)
+{
+  gsize n_bytes = 0;
+
+  find_readers (self);
+  for (guint i = 0; i < self->graph->layers->len; i++) {
+    const FiLayer *layer = fi_graph_layer (self->graph, i);
+    Step *step = &self->steps[i];
+
+    if (!size_step (self, i))
+      return 0;
+    if (layer->own_kernel)
+      choose_slopes (self, i);
+    step->offset = step->fused ? self->steps[layer->input].offset : find_room (self, i);
+    n_bytes = MAX (n_bytes, step->offset + step->n_bytes);
   }
-  return xnn_define_tensor_value (
-      subgraph, xnn_datatype_fp32, 4, dims, NULL, external, flags, &value->id);
+  return n_bytes <= MAX_ARENA_BYTES ? n_bytes : 0;
 }
 
 FiRuntime *
-fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error)
+fi_runtime_new (FiGraph *graph, gint width, gint height, GError **error)
 {
   g_autoptr (FiRuntime) self = g_new0 (FiRuntime, 1);
-  g_autoptr (Subgraph) subgraph = NULL;
-  g_autofree Value *values = g_new0 (Value, graph->layers->len);
-  enum xnn_status status = xnn_initialize (NULL);
 
-  if (status == xnn_status_success)
-    status = xnn_create_subgraph (N_EXTERNALS, 0, &subgraph);
+  self->graph = fi_graph_ref (graph);
+  self->steps = g_new0 (Step, graph->layers->len);
+  self->steps[0].output = (FiMap){ .width = width, .height = height };
 
-  self->layers = g_array_ref (graph->layers);
-  values[0] = (Value){ .height = height, .width = width };
-  for (guint i = 0; i < graph->layers->len && status == xnn_status_success; i++) {
-    const FiLayer *layer = fi_graph_layer (graph, i);
-
-    values[i].height = side_after (layer, values[layer->input].height);
-    values[i].width = side_after (layer, values[layer->input].width);
-    values[i].channels = layer->channels;
-    status = define_value (self, subgraph, graph, i, &values[i]);
-    if (status == xnn_status_success)
-      status = define_layer (subgraph, layer, values, &values[i]);
+  gsize n_bytes = plan (self);
+  if (n_bytes == 0) {
+    g_set_error (error, FI_ERROR, FI_ERROR_MODEL, "it cannot run at %d x %d", width, height);
+    return NULL;
   }
 
-  if (status == xnn_status_success)
-    status = xnn_create_runtime_v2 (subgraph, NULL, 0, &self->runtime);
-  if (status == xnn_status_success)
-    status = xnn_setup_runtime (self->runtime, N_EXTERNALS, self->externals);
-  if (status != xnn_status_success) {
-    g_set_error (error, FI_ERROR, FI_ERROR_MODEL,
-        "XNNPACK cannot run the network at %d x %d (status %d)", width, height, status);
-    return NULL;
+  self->arena = g_aligned_alloc0 (1, n_bytes + FI_XNNPACK_SPARE_BYTES, ALIGNMENT_BYTES);
+  for (guint i = 0; i < graph->layers->len; i++) {
+    const FiLayer *layer = fi_graph_layer (graph, i);
+    Step *step = &self->steps[i];
+
+    step->output.values = (gfloat *) (self->arena + step->offset);
+    if (i == 0 || layer->own_kernel || step->fused)
+      continue;
+    step->xnnpack = fi_xnnpack_layer_new (layer, &self->steps[layer->input].output,
+        has_two_inputs (layer) ? &self->steps[layer->other].output : NULL, &step->output, error);
+    if (!step->xnnpack)
+      return NULL;
   }
   return g_steal_pointer (&self);
 }
@@ -155,28 +174,39 @@ fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error)
 void
 fi_runtime_free (FiRuntime *self)
 {
-  g_clear_pointer (&self->runtime, xnn_delete_runtime);
-  g_array_unref (self->layers);
-  for (guint i = 0; i < N_EXTERNALS; i++)
-    g_free (self->externals[i].data);
+  for (guint i = 0; i < self->graph->layers->len; i++) {
+    g_clear_pointer (&self->steps[i].xnnpack, fi_xnnpack_layer_free);
+    g_clear_pointer (&self->steps[i].slopes, g_array_unref);
+  }
+  g_aligned_free (self->arena);
+  g_free (self->steps);
+  fi_graph_unref (self->graph);
   g_free (self);
 }
 
 gfloat *
 fi_runtime_input (FiRuntime *self)
 {
-  return self->externals[0].data;
+  return self->steps[0].output.values;
 }
 
 void
 fi_runtime_invoke (FiRuntime *self)
 {
-  /* This fails only for a runtime that was never set up. */
-  g_warn_if_fail (xnn_invoke_runtime (self->runtime) == xnn_status_success);
+  for (guint i = 0; i < self->graph->layers->len; i++) {
+    const FiLayer *layer = fi_graph_layer (self->graph, i);
+    const Step *step = &self->steps[i];
+
+    if (step->xnnpack)
+      fi_xnnpack_layer_run (step->xnnpack);
+    else if (layer->own_kernel)
+      layer->own_kernel->run (layer, (const gfloat *) step->slopes->data,
+          &self->steps[layer->input].output, &step->output);
+  }
 }
 
 const gfloat *
 fi_runtime_output (FiRuntime *self, guint index)
 {
-  return self->externals[1 + index].data;
+  return self->steps[self->graph->outputs[index]].output.values;
 }

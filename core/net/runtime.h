@@ -1,4 +1,4 @@
-/* A graph made ready to run at one input size. This is the only place that knows XNNPACK. */
+/* A graph made ready to run at one input size. */
 #pragma once
 
 #include "net/graph.h"
@@ -8,11 +8,12 @@ G_BEGIN_DECLS
 /* One thread at a time. */
 typedef struct _FiRuntime FiRuntime;
 
-/* Shares the weights of @graph, which may be freed. Fails with FI_ERROR_MODEL. */
-FiRuntime *fi_runtime_new (const FiGraph *graph, gint width, gint height, GError **error);
+/* Keeps a reference to @graph. Fails with FI_ERROR_MODEL. */
+FiRuntime *fi_runtime_new (FiGraph *graph, gint width, gint height, GError **error);
 void fi_runtime_free (FiRuntime *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRuntime, fi_runtime_free)
 
+/* A run uses up its input. */
 gfloat *fi_runtime_input (FiRuntime *self);
 void fi_runtime_invoke (FiRuntime *self);
 const gfloat *fi_runtime_output (FiRuntime *self, guint index);

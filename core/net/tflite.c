@@ -129,7 +129,7 @@ static gboolean
 read_window (
     Reader *self, FiFlatTable options, guint activation_field, guint kernel_height, FiLayer *layer)
 {
-  layer->padded = fi_flat_number (&self->flat, options, WINDOW_PADDING, 1) == PADDING_SAME;
+  layer->same_padding = fi_flat_number (&self->flat, options, WINDOW_PADDING, 1) == PADDING_SAME;
   layer->stride = fi_flat_number (&self->flat, options, WINDOW_STRIDE_X, 4);
   return layer->kernel == kernel_height &&
       layer->stride == fi_flat_number (&self->flat, options, WINDOW_STRIDE_Y, 4) &&
@@ -145,7 +145,7 @@ fuse_relu (Reader *self, const Tensor *input)
 
   FiLayer *layer = fi_graph_layer (self->graph, input->layer);
   layer->relu = TRUE;
-  return layer->op == FI_OP_CONVOLVE || layer->op == FI_OP_DEPTHWISE || layer->op == FI_OP_ADD;
+  return fi_layer_takes_relu (layer);
 }
 
 static gboolean
@@ -203,7 +203,7 @@ read_operator (Reader *self, FiFlatTable table)
           dimension (self, after, 2) == dimension (self, before, 2);
       break;
     case RESIZE_BILINEAR:
-      layer.op = FI_OP_UPSAMPLE;
+      layer.op = FI_OP_BILINEAR;
       plain = dimension (self, after, 1) == 2 * dimension (self, before, 1) &&
           dimension (self, after, 2) == 2 * dimension (self, before, 2) &&
           fi_flat_number (flat, options, RESIZE_HALF_PIXEL, 1);
@@ -244,11 +244,11 @@ read_subgraph (Reader *self, FiFlatTable subgraph, GError **error)
     }
   }
 
-  for (guint i = 0; i < FI_GRAPH_OUTPUTS; i++) {
+  for (guint i = 0; i < MIN (outputs.length, FI_GRAPH_MAX_OUTPUTS); i++) {
     guint layer = tensor_at (self, outputs, i)->layer;
 
     flat->broken |= layer == 0 || layer == NO_LAYER;
-    self->graph->outputs[i] = layer;
+    self->graph->outputs[self->graph->n_outputs++] = layer;
   }
   if (flat->broken)
     g_set_error (error, FI_ERROR, FI_ERROR_MODEL, "the network's tables point outside the file");
@@ -258,8 +258,7 @@ read_subgraph (Reader *self, FiFlatTable subgraph, GError **error)
 FiGraph *
 fi_tflite_read (GBytes *file, GError **error)
 {
-  g_autoptr (FiGraph) graph = fi_graph_new ();
-  Reader self = { .graph = graph, .nowhere.layer = NO_LAYER };
+  Reader self = { .nowhere.layer = NO_LAYER };
   FiFlat *flat = &self.flat;
 
   flat->data = g_bytes_get_data (file, &flat->size);
@@ -276,7 +275,14 @@ fi_tflite_read (GBytes *file, GError **error)
     return NULL;
   }
 
+  FiFlatTable input = table_at (&self, fi_flat_vector (flat, subgraph, SUBGRAPH_INPUTS, 4), 0);
+  g_autoptr (FiGraph) graph =
+      fi_graph_new (dimension (&self, input, 2), dimension (&self, input, 1));
   g_autofree Tensor *tensors = g_new0 (Tensor, self.tensor_tables.length + 1);
+  self.graph = graph;
   self.tensors = tensors;
-  return read_subgraph (&self, subgraph, error) ? g_steal_pointer (&graph) : NULL;
+  if (!read_subgraph (&self, subgraph, error))
+    return NULL;
+  fi_graph_choose_kernels (graph);
+  return g_steal_pointer (&graph);
 }

@@ -1,7 +1,7 @@
 #include "study/baselines.h"
 
 /* Far enough down that no evidence comes to the score of 0, where all are alike. */
-#define LOWEST_KNOT (-60)
+#define LOWEST_QUANTILE (-60)
 
 void
 fi_baseline_init (FiMatcher *self, const FiMatcherClass *klass, gsize template_bytes)
@@ -12,15 +12,17 @@ fi_baseline_init (FiMatcher *self, const FiMatcherClass *klass, gsize template_b
     .template_bytes = template_bytes,
     .probe_bytes = template_bytes,
   };
-  for (gint i = 0; i < FI_CALIBRATION_KNOTS; i++)
-    self->calibration.knots[i] = LOWEST_KNOT + i;
+  for (gint i = 0; i < FI_CALIBRATION_QUANTILES; i++)
+    self->calibration.quantiles[i] = LOWEST_QUANTILE + i;
 }
 
 void
 fi_gabor_baseline_init (FiGaborBaseline *self, const FiMatcherClass *klass)
 {
   fi_baseline_init (&self->matcher, klass, sizeof (FiUnionFace));
-  self->inner = fi_union_new (FI_UNION_BASE);
+  /* The baselines use its features, and nothing that it has learned. */
+  static const FiUnionModel untrained;
+  self->inner = fi_union_new (&untrained, FI_UNION_BASE);
 }
 
 void

@@ -2,7 +2,7 @@
  * are not calibrated: their scores only order. */
 #pragma once
 
-#include "match/union.h"
+#include "match/papers/union.h"
 #include "study/samples.h"
 
 G_BEGIN_DECLS

@@ -1,7 +1,7 @@
 /* Linear discriminant analysis, as section 2.2 of Liu, Yan, Lu & Ma has it. */
 #pragma once
 
-#include "match/dsf.h"
+#include "match/papers/dsf.h"
 #include "study/algebra.h"
 
 G_BEGIN_DECLS

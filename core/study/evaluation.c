@@ -8,7 +8,7 @@
 #include "study/baselines.h"
 #include "study/record.h"
 
-#define BATCH_LOOKS 256
+#define BATCH_SAMPLES 256
 #define MIN_BATCH_PHOTOS 32
 
 /* One photo under one condition. */
@@ -16,11 +16,12 @@ typedef struct {
   FiPortrait *portrait; /* NULL if the face was missed. Not kept of an enrolled photo. */
   FiQuality quality;
   GPtrArray *features; /* A template or a probe for each method; NULL if the face was missed. */
-} Look;
+} Sample;
 
 typedef struct {
   const FiEvaluation *evaluation;
-  GArray **enrolled;  /* For each photo, NULL or its looks: one, or one for each condition. */
+  const FiPartsModel *parts;
+  GArray **enrolled;  /* For each photo, NULL or its samples: one, or one for each condition. */
   GArray **probes;    /* Likewise, for the photos of the present batch. */
   const guint *batch; /* The photos being worked on. */
   guint n_batch;
@@ -46,9 +47,9 @@ fi_evaluation_enrolment (const FiEvaluation *self, const FiCondition *condition)
 }
 
 static void
-clear_look (gpointer data)
+clear_sample (gpointer data)
 {
-  Look *self = data;
+  Sample *self = data;
 
   g_clear_pointer (&self->portrait, fi_portrait_free);
   g_clear_pointer (&self->features, g_ptr_array_unref);
@@ -84,8 +85,8 @@ describe (const Run *run, const FiMatcher *matcher, const FiPortrait *portrait, 
 }
 
 static gboolean
-take_look (const Run *run, const FiScene *scene, const FiCondition *condition, guint32 seed,
-    Look *look, GError **error)
+take_sample (const Run *run, const FiScene *scene, const FiCondition *condition, guint32 seed,
+    Sample *sample, GError **error)
 {
   const GPtrArray *methods = run->evaluation->methods;
   FiOccluder occluder = condition->occluder;
@@ -101,7 +102,7 @@ take_look (const Run *run, const FiScene *scene, const FiCondition *condition, g
   }
 
   occluder.seed = seed;
-  look->features = g_ptr_array_new_with_free_func (g_free);
+  sample->features = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < methods->len; i++) {
     const FiMethod *method = methods->pdata[i];
     gpointer features = describe (run, method->matcher, portrait, error);
@@ -110,18 +111,18 @@ take_look (const Run *run, const FiScene *scene, const FiCondition *condition, g
       return FALSE;
     if (method->oracle && !run->enrolling)
       tell_oracle (scene, &occluder, portrait, &from_subject, features);
-    g_ptr_array_add (look->features, features);
+    g_ptr_array_add (sample->features, features);
   }
   if (!run->enrolling) {
-    look->quality = fi_quality_assess (portrait);
-    look->portrait = g_steal_pointer (&portrait);
+    sample->quality = fi_quality_assess (run->parts, portrait);
+    sample->portrait = g_steal_pointer (&portrait);
   }
   return TRUE;
 }
 
-/* Returns an array of Look. */
+/* Returns an array of Sample. */
 static gpointer
-look_at_photo (guint job, guint thread, gpointer data, GError **error)
+sample_photo (guint job, guint thread, gpointer data, GError **error)
 {
   const Run *run = data;
   const FiEvaluation *self = run->evaluation;
@@ -129,39 +130,39 @@ look_at_photo (guint job, guint thread, gpointer data, GError **error)
   gboolean changed = !run->enrolling || self->cover_enrolled;
   g_autoptr (FiScene) scene =
       fi_scene_load (&self->scene, fi_protocol_photo (self->protocol, photo)->file, error);
-  g_autoptr (GArray) looks = g_array_new (FALSE, TRUE, sizeof (Look));
+  g_autoptr (GArray) samples = g_array_new (FALSE, TRUE, sizeof (Sample));
 
   if (!scene)
     return NULL;
-  g_array_set_clear_func (looks, clear_look);
-  g_array_set_size (looks, changed ? self->conditions->len : 1);
-  for (guint i = 0; i < looks->len; i++) {
+  g_array_set_clear_func (samples, clear_sample);
+  g_array_set_size (samples, changed ? self->conditions->len : 1);
+  for (guint i = 0; i < samples->len; i++) {
     const FiCondition *probing = self->conditions->pdata[i];
     FiCondition condition = run->enrolling ? fi_evaluation_enrolment (self, probing) : *probing;
 
-    if (!take_look (run, scene, &condition, fi_evaluation_seed (self, photo),
-            &g_array_index (looks, Look, i), error))
+    if (!take_sample (run, scene, &condition, fi_evaluation_seed (self, photo),
+            &g_array_index (samples, Sample, i), error))
       return NULL;
     if (self->save_dir && changed &&
         !fi_record_photo (self, photo, run->enrolling, scene, &condition, error))
       return NULL;
   }
-  return g_steal_pointer (&looks);
+  return g_steal_pointer (&samples);
 }
 
 static gboolean
-keep_looks (guint job, gpointer result, const GError *error, gpointer data)
+keep_samples (guint job, gpointer result, const GError *error, gpointer data)
 {
   Run *run = data;
   const FiListener *listener = &run->evaluation->listener;
   guint photo = run->batch[job];
   const gchar *file = fi_protocol_photo (run->evaluation->protocol, photo)->file;
-  GArray *looks = result;
+  GArray *samples = result;
 
   listener->progress ("Evaluating", ++run->n_done, run->n_total);
-  if (looks) {
-    (run->enrolling ? run->enrolled : run->probes)[photo] = g_array_ref (looks);
-    if (run->enrolling && !g_array_index (looks, Look, 0).features)
+  if (samples) {
+    (run->enrolling ? run->enrolled : run->probes)[photo] = g_array_ref (samples);
+    if (run->enrolling && !g_array_index (samples, Sample, 0).features)
       listener->refuse (file,
           &(GError){ FI_ERROR, FI_ERROR_NO_FACE, (gchar *) "no face was found to enrol" },
           listener->data);
@@ -175,13 +176,13 @@ keep_looks (guint job, gpointer result, const GError *error, gpointer data)
 }
 
 static gboolean
-look_at_batch (Run *run, const guint *photos, guint n_photos, gboolean enrolling)
+sample_batch (Run *run, const guint *photos, guint n_photos, gboolean enrolling)
 {
   run->batch = photos;
   run->n_batch = n_photos;
   run->enrolling = enrolling;
   return fi_jobs_run (
-      &(FiJobs){ n_photos, 0, look_at_photo, keep_looks, (GDestroyNotify) g_array_unref, run });
+      &(FiJobs){ n_photos, 0, sample_photo, keep_samples, (GDestroyNotify) g_array_unref, run });
 }
 
 /* One draw's gallery, for one row. */
@@ -220,15 +221,16 @@ gather (const Run *run, const GArray *draw, guint method_index, guint condition)
   for (guint i = 0; i < draw->len; i++) {
     guint photo = g_array_index (draw, guint, i),
           person = fi_protocol_photo (protocol, photo)->person;
-    const GArray *looks = run->enrolled[photo];
-    const Look *look = looks ? &g_array_index (looks, Look, MIN (condition, looks->len - 1)) : NULL;
+    const GArray *samples = run->enrolled[photo];
+    const Sample *sample =
+        samples ? &g_array_index (samples, Sample, MIN (condition, samples->len - 1)) : NULL;
 
     self.templates.n_people += !self.has_person[person];
     self.has_photo[photo] = self.has_person[person] = TRUE;
-    if (look && look->features) {
+    if (sample && sample->features) {
       guint t = self.templates.n_templates++;
 
-      memcpy (data + t * bytes, look->features->pdata[method_index], bytes);
+      memcpy (data + t * bytes, sample->features->pdata[method_index], bytes);
       people[t] = self.templates.n_people - 1;
       self.photos[t] = photo;
     }
@@ -238,22 +240,22 @@ gather (const Run *run, const GArray *draw, guint method_index, guint condition)
 }
 
 static void
-judge (const FiEvaluation *self, const Gallery *gallery, const Look *look, guint method,
+judge (const FiEvaluation *self, const Gallery *gallery, const Sample *sample, guint method,
     FiTrial *trial)
 {
   FiMatch match;
 
-  fi_match_carefully (gallery->matcher, self->scene.engine, look->portrait,
-      look->features->pdata[method], &gallery->templates, 2, &match);
+  fi_match_probe (gallery->matcher, sample->portrait, sample->features->pdata[method],
+      &gallery->templates, 2, &match);
   for (guint i = 0; i < self->n_rates; i++)
-    trial->statuses[i] = fi_match_status (&match, &look->quality, self->rates[i]);
+    trial->statuses[i] = fi_match_status (&match, &sample->quality, self->rates[i], 1);
   if (match.n_ranked == 0)
     return;
 
   trial->matched = gallery->photos[match.ranked[0].template];
   trial->right = fi_protocol_photo (self->protocol, trial->matched)->person ==
       fi_protocol_photo (self->protocol, trial->photo)->person;
-  if (look->quality.flaw == FI_FLAW_NONE)
+  if (sample->quality.usual >= FI_QUALITY_TO_NAME)
     trial->score = match.ranked[0].score;
 }
 
@@ -279,10 +281,10 @@ try_slice (guint job, guint thread, gpointer data, GError **error)
         (trial.enrolled && !(photo->roles & FI_ROLE_PROBE)))
       continue;
 
-    const Look *look = &g_array_index (run->probes[index], Look, condition);
-    trial.missed = !look->features;
-    if (look->features)
-      judge (self, &gallery, look, method, &trial);
+    const Sample *sample = &g_array_index (run->probes[index], Sample, condition);
+    trial.missed = !sample->features;
+    if (sample->features)
+      judge (self, &gallery, sample, method, &trial);
     g_array_append_val (trials, trial);
   }
   return trials;
@@ -300,26 +302,26 @@ keep_trials (guint job, gpointer result, const GError *error, gpointer data)
 }
 
 static void
-drop_looks (GArray **looks, const guint *photos, guint n_photos)
+drop_samples (GArray **samples, const guint *photos, guint n_photos)
 {
   for (guint i = 0; i < n_photos; i++)
-    g_clear_pointer (&looks[photos[i]], g_array_unref);
+    g_clear_pointer (&samples[photos[i]], g_array_unref);
 }
 
 static gboolean
 try_probes (Run *run, const GArray *probes)
 {
-  guint batch = MAX (BATCH_LOOKS / run->evaluation->conditions->len, MIN_BATCH_PHOTOS);
+  guint batch = MAX (BATCH_SAMPLES / run->evaluation->conditions->len, MIN_BATCH_PHOTOS);
   guint n_galleries = run->rows->len * run->evaluation->protocol->draws->len;
   gboolean going = TRUE;
 
   run->n_slices = (g_get_num_processors () + n_galleries - 1) / n_galleries;
   for (guint first = 0; going && first < probes->len; first += batch) {
-    going = look_at_batch (run, &g_array_index (probes, guint, first),
+    going = sample_batch (run, &g_array_index (probes, guint, first),
                 MIN (batch, probes->len - first), FALSE) &&
         fi_jobs_run (&(FiJobs){ n_galleries * run->n_slices, 0, try_slice, keep_trials,
             (GDestroyNotify) g_array_unref, run });
-    drop_looks (run->probes, run->batch, run->n_batch);
+    drop_samples (run->probes, run->batch, run->n_batch);
   }
   return going;
 }
@@ -388,19 +390,20 @@ fi_evaluation_run (const FiEvaluation *self, GError **error)
   g_autoptr (GArray) enrolled = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) rows = make_rows (self);
+  const FiPartsModel *parts = fi_parts_model_get (fi_engine_get_models (self->scene.engine), error);
 
   list_photos (self->protocol, enrolled, probes);
-  if (!check_size (self, rows->len, probes->len, error) ||
+  if (!parts || !check_size (self, rows->len, probes->len, error) ||
       (self->save_dir && !fi_record_protocol (self, error)))
     return NULL;
 
-  g_autofree GArray **enrolled_looks = g_new0 (GArray *, self->protocol->photos->len);
-  g_autofree GArray **probe_looks = g_new0 (GArray *, self->protocol->photos->len);
-  Run run = { self, enrolled_looks, probe_looks, .n_total = enrolled->len + probes->len,
+  g_autofree GArray **enrolled_samples = g_new0 (GArray *, self->protocol->photos->len);
+  g_autofree GArray **probe_samples = g_new0 (GArray *, self->protocol->photos->len);
+  Run run = { self, parts, enrolled_samples, probe_samples, .n_total = enrolled->len + probes->len,
     .rows = rows, .error = error };
-  gboolean done = look_at_batch (&run, (const guint *) enrolled->data, enrolled->len, TRUE) &&
+  gboolean done = sample_batch (&run, (const guint *) enrolled->data, enrolled->len, TRUE) &&
       try_probes (&run, probes);
 
-  drop_looks (enrolled_looks, (const guint *) enrolled->data, enrolled->len);
+  drop_samples (enrolled_samples, (const guint *) enrolled->data, enrolled->len);
   return done ? g_steal_pointer (&rows) : NULL;
 }

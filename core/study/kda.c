@@ -2,7 +2,7 @@
  * analysis is LDA of a face's kernel values with the training faces. */
 #include <math.h>
 
-#include "match/cloned.h"
+#include "cloned.h"
 #include "study/baselines.h"
 #include "study/discriminant.h"
 

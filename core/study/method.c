@@ -18,9 +18,9 @@ struct _FiMethodKind {
   gint variant;
 };
 
+/* The library's matchers that take no settings need no row. */
+static const FiMethodKind plain = { NULL, FAMILY_PLAIN, 0 };
 static const FiMethodKind kinds[] = {
-  { "fused", FAMILY_PLAIN, 0 },
-  { "parts", FAMILY_PLAIN, 0 },
   { "union", FAMILY_UNION, 0 },
   { "dsf", FAMILY_DSF, 0 },
   { "pum", FAMILY_PUM, 0 },
@@ -35,13 +35,17 @@ static const FiMethodKind kinds[] = {
 static const FiMethodKind *
 find_kind (const gchar *name, GError **error)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
+  g_autofree gchar *matchers = g_strjoinv (", ", (gchar **) fi_matcher_names ());
+  g_autoptr (GString) names = g_string_new (matchers);
 
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++) {
     if (g_str_equal (name, kinds[i].name))
       return &kinds[i];
-    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", kinds[i].name);
+    if (kinds[i].family > FAMILY_DSF)
+      g_string_append_printf (names, ", %s", kinds[i].name);
   }
+  if (fi_matcher_check_name (name, NULL))
+    return &plain;
   g_set_error (error, FI_ERROR, FI_ERROR_PARAMS, "there is no matcher \"%s\": choose from %s", name,
       names->str);
   return NULL;
@@ -64,10 +68,6 @@ apply_setting (FiMethod *self, const gchar *text)
   Family family = self->kind->family;
   gdouble dimensions;
 
-  if (family == FAMILY_PLAIN && !self->model_file && g_str_has_prefix (text, "model=")) {
-    self->model_file = g_strdup (text + strlen ("model="));
-    return TRUE;
-  }
   if (family == FAMILY_UNION)
     return read_setting (text, "M=", &self->base) && self->base > 1 &&
         self->base <= FI_UNION_MAX_BASE;
@@ -104,8 +104,8 @@ fi_method_new (const gchar *label, GError **error)
     if (!apply_setting (self, *setting)) {
       g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
           "%s does not take \"%s\": union takes M= (above 1, up to %g); dsf takes keep= and "
-          "lambda=; dsf, lda and the KDAs take dimensions=; parts and fused take model=",
-          kind->name, *setting, FI_UNION_MAX_BASE);
+          "lambda=; dsf, lda and the KDAs take dimensions=",
+          words[0], *setting, FI_UNION_MAX_BASE);
       return NULL;
     }
   }
@@ -116,45 +116,39 @@ void
 fi_method_free (FiMethod *self)
 {
   g_clear_pointer (&self->matcher, fi_matcher_unref);
-  g_free (self->model_file);
   g_free (self->label);
   g_free (self);
 }
 
 static FiMatcher *
-open_plain (const FiMethod *self, GError **error)
+open_union (gdouble base, FiEngine *engine, GError **error)
 {
-  gchar *data = NULL;
-  gsize size = 0;
+  const FiUnionModel *model = fi_union_model_get (fi_engine_get_models (engine), error);
 
-  if (self->model_file && !g_file_get_contents (self->model_file, &data, &size, error))
-    return NULL;
-
-  g_autoptr (GBytes) model = data ? g_bytes_new_take (data, size) : NULL;
-  return fi_matcher_open (self->kind->name, model, error);
+  return model ? fi_union_new (model, base) : NULL;
 }
 
 static FiMatcher *
-open_dsf (FiDsfTraining training, const FiSamples *labelled, GError **error)
+open_dsf (FiDsfTraining training, FiEngine *engine, const FiSamples *labelled, GError **error)
 {
   training.labelled = labelled;
 
   g_autoptr (GBytes) trained = fi_dsf_train (&training, error);
-  return trained ? fi_matcher_open ("dsf", trained, error) : NULL;
+  return trained ? fi_matcher_open ("dsf", engine, trained, error) : NULL;
 }
 
 gboolean
-fi_method_open (FiMethod *self, const FiSamples *labelled, GError **error)
+fi_method_open (FiMethod *self, FiEngine *engine, const FiSamples *labelled, GError **error)
 {
   switch (self->kind->family) {
     case FAMILY_PLAIN:
-      self->matcher = open_plain (self, error);
+      self->matcher = fi_matcher_open (self->label, engine, NULL, error);
       break;
     case FAMILY_UNION:
-      self->matcher = fi_union_new (self->base);
+      self->matcher = open_union (self->base, engine, error);
       break;
     case FAMILY_DSF:
-      self->matcher = open_dsf (self->training, labelled, error);
+      self->matcher = open_dsf (self->training, engine, labelled, error);
       break;
     case FAMILY_COSINE:
     case FAMILY_ORACLE:

@@ -1,7 +1,7 @@
 /* A matcher or a baseline, with its settings, as `faceident evaluate --matcher` names it. */
 #pragma once
 
-#include "study/dsf-training.h"
+#include "study/training/dsf.h"
 
 G_BEGIN_DECLS
 
@@ -12,7 +12,6 @@ typedef struct {
   const FiMethodKind *kind;
   gdouble base; /* The M of `union`. */
   FiDsfTraining training;
-  gchar *model_file; /* For `parts` and `fused`, in place of the model built in; or NULL. */
 
   gboolean needs_samples;
   gboolean calibrated; /* Otherwise its scores only order. */
@@ -24,12 +23,13 @@ typedef struct {
 } FiMethod;
 
 /* @label is a name, then any settings: "union:M=100", "dsf:keep=0.6:lambda=0.2",
- * "lda:dimensions=50", "fused:model=FILE". Fails with FI_ERROR_PARAMS. */
+ * "lda:dimensions=50". Fails with FI_ERROR_PARAMS. */
 FiMethod *fi_method_new (const gchar *label, GError **error);
 void fi_method_free (FiMethod *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiMethod, fi_method_free)
 
 /* Trains on @labelled if the method needs samples. */
-gboolean fi_method_open (FiMethod *self, const FiSamples *labelled, GError **error);
+gboolean fi_method_open (
+    FiMethod *self, FiEngine *engine, const FiSamples *labelled, GError **error);
 
 G_END_DECLS

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "match/dsf.h"
+#include "match/papers/dsf.h"
 #include "study/drawing.h"
 
 #define GRAIN_SIDE 32
@@ -367,7 +367,9 @@ draw_hand (Canvas *c)
   gdouble tone = pick (c, 0.95, 1.15);
   Colour skin = { c->skin.red * tone, c->skin.green * tone, c->skin.blue * tone };
   gboolean over_mouth = g_rand_boolean (c->rand);
-  FiPoint knuckles = over_mouth ? landmark (c, FI_LANDMARK_MOUTH) : (FiPoint){ 0, 0.75 };
+  FiPoint knuckles = over_mouth ? fi_point_between (landmark (c, FI_LANDMARK_LEFT_MOUTH),
+                                      landmark (c, FI_LANDMARK_RIGHT_MOUTH))
+                                : (FiPoint){ 0, 0.75 };
 
   cairo_push_group (c->cr);
   cairo_translate (c->cr, knuckles.x, knuckles.y + pick (c, -0.05, 0.2));
@@ -441,8 +443,8 @@ draw_on (const FiOccluder *self, const FiPortrait *face, const FiAffine *to_surf
     cairo_surface_t *surface)
 {
   static const FiPoint level[] = { { -0.5f, 0 }, { 0.5f, 0 } };
-  FiPoint eyes[] = { fi_portrait_landmark (face, FI_LANDMARK_LEFT_EYE),
-    fi_portrait_landmark (face, FI_LANDMARK_RIGHT_EYE) };
+  FiPoint eyes[] = { fi_portrait_pupil (face, FI_LANDMARK_LEFT_EYE),
+    fi_portrait_pupil (face, FI_LANDMARK_RIGHT_EYE) };
   FiAffine from_frame = fi_affine_fit_similarity (level, eyes, 2);
   g_autoptr (GRand) rand = g_rand_new_with_seed (self->seed);
   Canvas c = { cairo_create (surface), rand, face, .to_frame = fi_affine_invert (&from_frame) };

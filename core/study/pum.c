@@ -3,7 +3,7 @@
  * every probability here is a natural logarithm. */
 #include <math.h>
 
-#include "match/cloned.h"
+#include "cloned.h"
 #include "study/baselines.h"
 
 #define N FI_UNION_PARTS

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "faceident/gallery.h"
-#include "match/dsf.h"
+#include "match/papers/dsf.h"
 #include "study/listener.h"
 
 G_BEGIN_DECLS

@@ -1,3 +1,2 @@
-core_sources += files('changes.c', 'clock.c', 'cover.c', 'evidence.c', 'identification.c', 'look.c',
-  'patch.c', 'path.c', 'report.c', 'search.c', 'strays.c', 'suspects.c', 'track.c', 'tracker.c',
-  'zones.c')
+core_sources += files('associate.c', 'changes.c', 'clock.c', 'identity.c', 'patch.c', 'path.c',
+  'schedule.c', 'track.c', 'tracker.c', 'visit.c', 'zones.c')

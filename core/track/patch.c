@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "match/cloned.h"
+#include "cloned.h"
 
 #define SIDE FI_PATCH_SIDE
 #define REACH 12 /* In pixels of the patch. */
@@ -11,9 +11,11 @@
 /* Leaves out the background in a box's corners, which stays the same when the face does not. */
 #define SHARE_OF_FACE 0.85f
 #define PLAIN_CORRELATION 0.9f /* Where it was expected, this needs no wider search. */
-#define PART 8
+#define PART (SIDE / 4)
 #define N_PARTS ((SIDE / PART) * (SIDE / PART))
-#define N_KEPT_PARTS 5
+#define N_KEPT_PARTS (N_PARTS / 3)
+/* Between two people, the best parts differ this many times less than the whole does. */
+#define PARTS_GAIN 2.4f
 /* Grey levels squared. Two flat pictures have no correlation to speak of. */
 #define NOISE_VARIANCE 0.5f
 
@@ -223,7 +225,7 @@ fi_patch_find (const FiPatch *self, const FiImage *image, FiRect expected)
 
   return (FiPatchMatch){
     .rect = fi_rect_around (centre, expected.w, expected.h),
-    .whole = correlate (self->pixels, found.pixels, SIDE * SIDE),
-    .part = correlate_best_parts (self, &found),
+    .change = MIN (1 - correlate (self->pixels, found.pixels, SIDE * SIDE),
+        PARTS_GAIN * (1 - correlate_best_parts (self, &found))),
   };
 }

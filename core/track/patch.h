@@ -12,11 +12,11 @@ typedef struct {
   guint8 pixels[FI_PATCH_SIDE * FI_PATCH_SIDE];
 } FiPatch;
 
-/* Both are correlations, 1 for the same picture under any brightness and contrast. */
 typedef struct {
   FiRect rect;
-  gfloat whole;
-  gfloat part; /* Of the parts that changed least, so that it stays high behind a hand. */
+  /* 0 for the same picture under any brightness and contrast, and about 1 for an unrelated one. It
+   * stays low while some parts of the face are unchanged, as behind a hand. */
+  gfloat change;
 } FiPatchMatch;
 
 /* @rect may reach past the edges of the view. */

@@ -1,230 +1,158 @@
 #include "track/track.h"
 
-/* Correlations of patches. Across cuts between different people in one place and light, the whole
- * came to 0.90 at most, and the best parts to 0.96. */
-#define STEADY_WHOLE 0.975f
-#define MOVING_WHOLE 0.94f
-#define MOVING_PART 0.975f
-#define GUIDING_WHOLE 0.6f /* Below this, the place found means nothing. */
-#define ALTERED_WHOLE 0.9f
-#define ALTERED_PART 0.96f
+/* A patch has changed by more than this, over and above its usual noise, across every cut between
+ * two people in one place and light. */
+#define BREAKING_CHANGE 0.06f
+/* Between frames this far apart, anything may have happened. */
+#define MAX_FRAME_SPACING FI_MILLISECONDS (500)
 
-#define MAX_UNWATCHED FI_MILLISECONDS (500) /* Between frames; anything may happen in more. */
-#define STEADY_FIX_SPACING FI_MILLISECONDS (700)
-#define MOVING_FIX_SPACING FI_MILLISECONDS (150)
-#define MAX_CARRY_MOVING FI_MILLISECONDS (500)
-#define MAX_CARRY_STEADY FI_MILLISECONDS (3000)
+/* A box that follows its patch drifts as the head turns. */
+#define DETECTION_SPACING FI_MILLISECONDS (300)
 
-#define EAGER_LOOK_SPACING FI_MILLISECONDS (60)
-#define CLOSE_LOOK_SPACING FI_MILLISECONDS (230)
-#define USUAL_LOOK_SPACING FI_MILLISECONDS (1000)
+/* A face is sampled at the first spacing when it is new or in doubt, at the second while its
+ * picture alters, which sees the end of a dissolve in time, and at the third when all is as before.
+ */
+#define EAGER_SPACING FI_MILLISECONDS (60)
+#define ALTERED_SPACING FI_MILLISECONDS (160)
+#define RESTING_SPACING FI_MILLISECONDS (1000)
 
 FiTrack *
-fi_track_new (guint64 id, const FiMoment *moment, const FiFind *find)
+fi_track_new (FiObservation *observation, const FiFrameContext *context)
 {
   FiTrack *self = g_new0 (FiTrack, 1);
 
-  self->sighting.track = id;
-  self->who.status = FI_STATUS_UNCERTAIN;
-  self->born_ns = moment->clock->now_ns;
-  self->path.rect = find->face.rect;
-  fi_track_fix (self, moment, find);
+  self->identity.status = self->sighting.status = FI_STATUS_UNCERTAIN;
+  self->born_ns = self->fitted_ns = context->clock->now_ns;
+  self->path.rect = observation->face.rect;
+  self->observation = observation;
+  observation->track = self;
   return self;
 }
 
 void
 fi_track_free (FiTrack *self)
 {
-  fi_identification_clear (&self->who);
-  g_clear_pointer (&self->closeup, fi_closeup_unref);
+  fi_identity_clear (&self->identity);
   g_free (self->visit);
   g_free (self);
 }
 
 void
-fi_track_follow (FiTrack *self, const FiMoment *moment)
+fi_track_predict (FiTrack *self, const FiFrameContext *context)
 {
-  const FiClock *clock = moment->clock;
+  const FiClock *clock = context->clock;
 
-  self->expected = fi_path_predict (&self->path, clock->now_ns);
-  self->trail = FI_TRAIL_COLD;
-  self->correlation = 0;
-  self->given = -1;
-  g_clear_pointer (&self->closeup, fi_closeup_unref);
-  if (self->n_misses > 1)
-    self->held_ns = 0;
-  if (fi_clock_since (clock, self->path.seen_ns) > clock->step_ns)
+  self->expected = (FiDetection){ .rect = fi_path_predict (&self->path, clock->now_ns),
+    .roll = self->roll,
+    .roll_is_known = self->identity.n_samples > 0 };
+  self->unbroken = self->altered = self->contested = FALSE;
+  self->observation = NULL;
+  if (fi_clock_since (clock, self->path.seen_ns) > MIN (clock->step_ns, MAX_FRAME_SPACING))
     return;
 
-  FiPatchMatch match = fi_patch_find (&self->patch, moment->image, self->expected);
-  self->correlation = match.whole;
-  if (match.whole >= STEADY_WHOLE)
-    self->trail = FI_TRAIL_STEADY;
-  else if (match.whole >= MOVING_WHOLE || (match.part >= MOVING_PART && !moment->hurried))
-    self->trail = FI_TRAIL_MOVING;
-  else
-    self->trail = FI_TRAIL_BROKEN;
+  FiPatchMatch now = fi_patch_find (&self->patch, context->image, self->expected.rect);
+  gfloat bound = BREAKING_CHANGE + 2 * self->usual_change;
+  self->unbroken = now.change < bound;
+  /* Movement comes and goes, and noise stays: the usual change follows the least of them. */
+  self->usual_change = MIN (now.change, self->usual_change + BREAKING_CHANGE / 8);
+  if (!self->unbroken)
+    return;
+  self->expected.rect = now.rect;
+  self->altered = fi_patch_find (&self->fitted_patch, context->image, now.rect).change >= bound;
+}
 
-  if (self->trail > FI_TRAIL_BROKEN || match.whole >= GUIDING_WHOLE)
-    self->expected = match.rect;
-  if (clock->step_ns > MAX_UNWATCHED)
-    self->trail = FI_TRAIL_BROKEN;
-  /* A face that is steady against a patch from the last look cannot have altered since. */
-  if (self->trail == FI_TRAIL_MOVING ||
-      (self->trail == FI_TRAIL_STEADY && self->looked_ns < self->patch_ns)) {
-    match = fi_patch_find (&self->looked_patch, moment->image, self->expected);
-    self->altered = match.whole < ALTERED_WHOLE && match.part < ALTERED_PART;
+gboolean
+fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context)
+{
+  return self->unbroken ? fi_clock_since (context->clock, self->detected_ns) >= DETECTION_SPACING
+                        : fi_clock_since (context->clock, self->path.seen_ns) <=
+          MAX (DETECTION_SPACING, context->clock->step_ns);
+}
+
+gboolean
+fi_track_may_coast (const FiTrack *self, const FiFrameContext *context)
+{
+  return self->unbroken &&
+      (context->hurried || fi_clock_since (context->clock, self->detected_ns) <= FI_MAX_ABSENCE);
+}
+
+gboolean
+fi_track_needs_sample (const FiTrack *self, const FiFrameContext *context)
+{
+  const FiIdentityState *identity = &self->identity;
+  gint64 spacing_ns = self->altered ? ALTERED_SPACING : RESTING_SPACING;
+
+  /* A face can become clear without its picture altering. A newcomer is sampled often, and then
+   * less and less. */
+  if (identity->status != FI_STATUS_KNOWN)
+    spacing_ns = CLAMP (self->sampled_ns - self->born_ns, EAGER_SPACING,
+        identity->status == FI_STATUS_UNCERTAIN ? ALTERED_SPACING : spacing_ns);
+  else if (self->fitted_ns < self->sampled_ns)
+    spacing_ns = EAGER_SPACING;
+  return context->params->every_frame ||
+      fi_clock_since (context->clock, self->sampled_ns) >= spacing_ns;
+}
+
+typedef struct {
+  const GPtrArray *observations;
+  const FiFrameContext *context;
+} Sampling;
+
+static gboolean
+take_sample (guint index, gpointer data, GError **error)
+{
+  const Sampling *sampling = data;
+  const FiMatchContext *match = sampling->context->match;
+  FiObservation *observation = sampling->observations->pdata[index];
+  FiDetection face = observation->face;
+
+  if (observation->sample)
+    return TRUE;
+  if (observation->track && observation->track->expected.roll_is_known) {
+    face.roll = observation->track->roll;
+    face.roll_is_known = TRUE;
   }
+  observation->sample = fi_sample_new (match, sampling->context->image, &face, error);
+  return observation->sample &&
+      fi_sample_get_probe (observation->sample, match, match->comparer, error);
 }
 
 gboolean
-fi_track_is_settled (const FiTrack *self, const FiMoment *moment)
+fi_observations_sample (
+    const GPtrArray *observations, const FiFrameContext *context, GError **error)
 {
-  gint64 spacing_ns = self->trail == FI_TRAIL_STEADY ? STEADY_FIX_SPACING : MOVING_FIX_SPACING;
-
-  return self->correlation >= MOVING_WHOLE &&
-      fi_clock_since (moment->clock, self->fixed_ns) < spacing_ns;
-}
-
-static void
-renew_patch (FiTrack *self, const FiMoment *moment)
-{
-  fi_patch_take (&self->patch, moment->image, self->path.rect);
-  self->patch_ns = moment->clock->now_ns;
-}
-
-void
-fi_track_fix (FiTrack *self, const FiMoment *moment, const FiFind *find)
-{
-  fi_path_extend (&self->path, find->face.rect, moment->clock->now_ns);
-  self->given = find->given;
-  if (moment->hurried)
-    return;
-
-  renew_patch (self, moment);
-  self->fix = find->face;
-  self->fixed_ns = moment->clock->now_ns;
+  return fi_engine_run_tasks (context->match->engine, observations->len, take_sample,
+      &(Sampling){ observations, context }, error);
 }
 
 gboolean
-fi_track_carry (FiTrack *self, const FiMoment *moment)
+fi_track_update (FiTrack *self, const FiFrameContext *context, gboolean *is_own, GError **error)
 {
-  gint64 limit_ns = self->trail == FI_TRAIL_STEADY ? MAX_CARRY_STEADY : MAX_CARRY_MOVING;
+  const FiObservation *seen = self->observation;
+  gint64 now_ns = context->clock->now_ns;
+  FiFit fit = self->altered || !self->unbroken ? FI_FIT_UNSURE : FI_FIT_SAME;
 
-  if (fi_clock_since (moment->clock, self->fixed_ns) > limit_ns && !moment->hurried)
+  if (seen->sample && !fi_identity_add (&self->identity, seen->sample, context->match, &fit, error))
     return FALSE;
-  fi_path_extend (&self->path, self->expected, moment->clock->now_ns);
-  if (self->trail == FI_TRAIL_MOVING && fi_track_is_settled (self, moment))
-    renew_patch (self, moment);
+  if (fit >= FI_FIT_SAME && (seen->sample || self->fitted_ns >= self->sampled_ns))
+    self->fitted_ns = now_ns;
+
+  /* A name lasts no longer on a face that cannot be told than on one that cannot be seen. */
+  *is_own = fit != FI_FIT_OTHER &&
+      (self->identity.status != FI_STATUS_KNOWN || context->hurried || !self->altered ||
+          now_ns - self->fitted_ns <= FI_MAX_ABSENCE);
+  if (!*is_own)
+    return TRUE;
+
+  fi_path_extend (&self->path, seen->face.rect, now_ns);
+  fi_patch_take (&self->patch, context->image, seen->face.rect);
+  if (seen->face.confidence > 0)
+    self->detected_ns = now_ns;
+  if (seen->sample) {
+    self->sampled_ns = now_ns;
+    self->roll = fi_portrait_locate (seen->sample->portrait).roll;
+  }
+  if (seen->sample && (fit == FI_FIT_USUAL || self->identity.status != FI_STATUS_KNOWN))
+    self->fitted_patch = self->patch;
   return TRUE;
-}
-
-gboolean
-fi_track_is_present (const FiTrack *self, const FiMoment *moment)
-{
-  return self->path.seen_ns == moment->clock->now_ns;
-}
-
-gboolean
-fi_track_is_restless (const FiTrack *self)
-{
-  return self->trail > FI_TRAIL_BROKEN && self->altered && self->who.status == FI_STATUS_KNOWN &&
-      self->who.doubted_ns == 0;
-}
-
-gboolean
-fi_track_needs_look (const FiTrack *self, const FiMoment *moment, guint n_restless)
-{
-  const FiIdentification *who = &self->who;
-  /* A face can sharpen without its patch altering, and a flawed one costs little to look at. */
-  gboolean clearing = who->latest && who->status != FI_STATUS_KNOWN &&
-      (who->latest->quality.flaw != FI_FLAW_NONE || who->latest == who->best);
-  gint64 spacing_ns =
-      self->altered || clearing || who->doubted_ns != 0 ? CLOSE_LOOK_SPACING : USUAL_LOOK_SPACING;
-
-  if (fi_track_is_restless (self))
-    spacing_ns = MIN (spacing_ns * n_restless, USUAL_LOOK_SPACING);
-  /* A newcomer is looked at often, and then less and less. */
-  if (who->status != FI_STATUS_KNOWN)
-    spacing_ns = who->evidence.weight > 0
-        ? EAGER_LOOK_SPACING
-        : CLAMP ((self->looked_ns - self->born_ns) * 3 / 2, EAGER_LOOK_SPACING, spacing_ns);
-  return moment->watch->every_frame ||
-      fi_clock_since (moment->clock, self->looked_ns) >= spacing_ns;
-}
-
-void
-fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout)
-{
-  FiDetection face = { self->expected, self->fix.roll, self->fix.confidence };
-
-  self->closeup =
-      fi_closeup_take (lookout, moment->image, &face, self->who.status != FI_STATUS_KNOWN);
-}
-
-gboolean
-fi_track_check (FiTrack *self, const FiMoment *moment)
-{
-  if (!self->closeup)
-    return TRUE;
-  if (fi_identification_confirm (
-          &self->who, self->closeup, &moment->watch->lookout, moment->clock->now_ns)) {
-    fi_track_look (self, moment, self->closeup);
-    return TRUE;
-  }
-  self->trail = FI_TRAIL_BROKEN;
-  self->path.seen_ns -= moment->clock->step_ns;
-  return FALSE;
-}
-
-void
-fi_track_look (FiTrack *self, const FiMoment *moment, FiCloseup *closeup)
-{
-  self->looked_ns = moment->clock->now_ns;
-  self->altered = FALSE;
-  fi_patch_take (&self->looked_patch, moment->image, self->path.rect);
-  fi_identification_add (&self->who, closeup, &moment->watch->lookout, self->looked_ns);
-}
-
-static void
-report_event (const FiTrack *self, FiReport *report, FiEventType type, FiPicture *portrait)
-{
-  FiSighting sighting = self->sighting;
-
-  sighting.look = self->who.look;
-  fi_report_add_event (report, type, self->visit, self->stamp_ns, &sighting, portrait);
-}
-
-void
-fi_track_report (FiTrack *self, const FiMoment *moment)
-{
-  FiReport *report = moment->watch->report;
-  FiSighting sighting = fi_sighting_at (moment->image, self->path.rect);
-  gboolean was_known = self->sighting.status == FI_STATUS_KNOWN;
-
-  sighting.track = self->sighting.track;
-  sighting.given = self->given;
-  sighting.status = self->who.status;
-  self->sighting = sighting;
-  self->stamp_ns = moment->frame->time_ns;
-
-  if (!self->visit) {
-    self->visit = g_uuid_string_random ();
-    report_event (self, report, FI_EVENT_APPEARED, NULL);
-  }
-  if (!was_known && sighting.status == FI_STATUS_KNOWN)
-    report_event (self, report, FI_EVENT_IDENTIFIED, NULL);
-
-  sighting.look = self->who.look;
-  fi_report_add_face (report, &sighting);
-}
-
-void
-fi_track_report_left (FiTrack *self, FiReport *report)
-{
-  const FiCloseup *best = self->who.best;
-
-  self->sighting.given = -1;
-  report_event (
-      self, report, FI_EVENT_LEFT, best ? fi_picture_copy (best->portrait->picture) : NULL);
 }

@@ -1,83 +1,71 @@
-/* One face over time: where it is, when it must be looked at again, and the events of its visit. */
+/* One face over time: where it is, and when it must be detected and sampled again. */
 #pragma once
 
-#include "track/identification.h"
+#include "report.h"
+#include "track/frame.h"
+#include "track/identity.h"
 #include "track/patch.h"
 #include "track/path.h"
-#include "track/watch.h"
 
 G_BEGIN_DECLS
 
-/* How the picture at a track compares with the frames before. */
+/* A face that is out of sight for longer has left. */
+#define FI_MAX_ABSENCE FI_MILLISECONDS (1500)
+
 typedef enum {
-  FI_TRAIL_COLD,   /* The face was missing already. */
-  FI_TRAIL_BROKEN, /* Whatever is there now may be someone else. */
-  FI_TRAIL_MOVING, /* The same face, which has turned or is partly covered. */
-  FI_TRAIL_STEADY, /* The same picture, perhaps in another place. */
-} FiTrail;
+  FI_TRACK_TENTATIVE, /* Not reported: it may be no face, or that of a lost track. */
+  FI_TRACK_CONFIRMED, /* A visit, whose face is in this frame. */
+  FI_TRACK_LOST,      /* A visit, whose face may yet come back. */
+} FiTrackState;
 
-typedef struct {
+typedef struct _FiTrack {
+  FiTrackState state;
   FiPath path;
-  FiIdentification who;
-  gchar *visit;        /* NULL until it has appeared. */
-  FiSighting sighting; /* As last reported. Its look is not set. */
-  guint64 stamp_ns;    /* Of that frame. */
+  FiIdentityState identity;
+  gint64 born_ns, detected_ns, sampled_ns;
+  gint64 fitted_ns; /* When a sample last fitted the pool, or its picture was that of one. */
+  gfloat roll;      /* Of the latest sample. */
 
-  /* In the present frame, from fi_track_follow(). */
-  FiTrail trail;
-  FiRect expected;
-  gfloat correlation;
-  FiCloseup *closeup; /* From fi_track_take_closeup(), or NULL. */
+  FiPatch patch,
+      fitted_patch;    /* From the frame before, and from the last sample that fitted as usual. */
+  gfloat usual_change; /* Of the patch, from one frame to the next. */
 
-  FiDetection fix; /* The detector's last word. */
-  FiPatch patch;   /* From then or a little later. */
-  gint64 fixed_ns, patch_ns;
-  gint given;
+  /* In the present frame. */
+  FiDetection expected;
+  gboolean unbroken;          /* Its picture runs on from the frame before. */
+  gboolean altered;           /* Its picture is no longer like that of the fitted patch. */
+  gboolean contested;         /* A face within its reach may or may not be its own. */
+  FiObservation *observation; /* Or NULL. */
 
-  FiPatch looked_patch;
-  gint64 born_ns, looked_ns;
-  gboolean altered;  /* It is as unlike its last look as another face would be. */
-  guint n_misses;    /* Analysed frames since it was last seen. */
-  gint64 held_ns;    /* Since when a stray that may be this face has been held back; or 0. */
-  gboolean replaced; /* Someone else has its place, and it is to end. */
+  /* As it was last reported. */
+  gchar *visit; /* NULL while it is tentative. */
+  FiSighting sighting;
+  guint64 stamp_ns;
+  gboolean raised_stranger;
+  guint64 cover_id; /* Of the box that stands for it in redaction; or 0. */
 } FiTrack;
 
-FiTrack *fi_track_new (guint64 id, const FiMoment *moment, const FiFind *find);
+/* A tentative one, on an observation that has none. */
+FiTrack *fi_track_new (FiObservation *observation, const FiFrameContext *context);
 void fi_track_free (FiTrack *self);
 
-/* Sets the trail, and where the face is expected. */
-void fi_track_follow (FiTrack *self, const FiMoment *moment);
+/* Begins a frame: finds where the track's picture has moved to. */
+void fi_track_predict (FiTrack *self, const FiFrameContext *context);
 
-/* Whether the trail needs no help from the detector. */
-gboolean fi_track_is_settled (const FiTrack *self, const FiMoment *moment);
+gboolean fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context);
 
-/* Puts the track on @find. */
-void fi_track_fix (FiTrack *self, const FiMoment *moment, const FiFind *find);
+/* Whether it may go on by its picture alone. */
+gboolean fi_track_may_coast (const FiTrack *self, const FiFrameContext *context);
 
-/* Puts the track where it is expected, unless it has gone too long without a fix. */
-gboolean fi_track_carry (FiTrack *self, const FiMoment *moment);
+gboolean fi_track_needs_sample (const FiTrack *self, const FiFrameContext *context);
 
-/* Whether one of those put it in this frame. */
-gboolean fi_track_is_present (const FiTrack *self, const FiMoment *moment);
+/* Samples each of @observations that has no sample, on the engine's threads. */
+gboolean fi_observations_sample (
+    const GPtrArray *observations, const FiFrameContext *context, GError **error);
 
-/* Whether its name is not in doubt, but its picture has altered since the last look. */
-gboolean fi_track_is_restless (const FiTrack *self);
-
-/* @n_restless tracks of this frame share the extra looks that one would get alone. */
-gboolean fi_track_needs_look (const FiTrack *self, const FiMoment *moment, guint n_restless);
-
-/* Cuts out and matches the face where it is expected. Several tracks may do this at once. */
-void fi_track_take_closeup (FiTrack *self, const FiMoment *moment, FiLookout *lookout);
-
-/* Takes in that closeup, if there is one. If it belies the track's name, takes the track out of
- * this frame again and returns FALSE. */
-gboolean fi_track_check (FiTrack *self, const FiMoment *moment);
-
-/* Takes in a @closeup that is of this track's face. */
-void fi_track_look (FiTrack *self, const FiMoment *moment, FiCloseup *closeup);
-
-/* Adds the face, and any events that are due, to the report. */
-void fi_track_report (FiTrack *self, const FiMoment *moment);
-void fi_track_report_left (FiTrack *self, FiReport *report);
+/* Moves the track onto its observation, and takes in any sample of it. If that is of somebody else,
+ * sets @is_own to FALSE and leaves the track as it was. */
+gboolean fi_track_update (
+    FiTrack *self, const FiFrameContext *context, gboolean *is_own, GError **error);
 
 G_END_DECLS

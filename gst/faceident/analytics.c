@@ -26,7 +26,6 @@ void
 gst_fi_analytics_read (GstBuffer *buffer, GArray *regions)
 {
   GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
-  GQuark type = g_quark_from_static_string (GST_FI_REGION_TYPE);
   GstAnalyticsODMtd detection;
   gpointer state = NULL;
 
@@ -36,7 +35,7 @@ gst_fi_analytics_read (GstBuffer *buffer, GArray *regions)
     GstFiRegion region = { .detection = detection.id };
     FiBox *box = &region.box;
 
-    if (gst_analytics_od_mtd_get_obj_type (&detection) != type ||
+    if (!gst_fi_region_take_label (&region, gst_analytics_od_mtd_get_obj_type (&detection)) ||
         !gst_analytics_od_mtd_get_location (&detection, &box->x, &box->y, &box->w, &box->h, NULL))
       continue;
 

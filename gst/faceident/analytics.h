@@ -5,7 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* Adds @buffer's detections of faces to @regions. One that repeats a region is joined to it. */
+/* Adds @buffer's detections of faces and people to @regions. One that repeats a region is joined to
+ * it. */
 void gst_fi_analytics_read (GstBuffer *buffer, GArray *regions);
 
 /* Relates @face's name and track to @region's detection, which it adds if there is none. */

@@ -104,6 +104,7 @@ gst_fi_frame_map (
     .format = core_format (GST_VIDEO_INFO_FORMAT (info)),
     .pixel_aspect = info->par_n > 0 ? (gdouble) info->par_n / info->par_d : 1,
     .orientation = (FiOrientation) filter->orientation,
+    .interlaced = GST_VIDEO_FRAME_IS_INTERLACED (&frame->video),
   };
   gst_fi_image_set_colorimetry (image, &info->colorimetry);
   gst_face_ident_filter_get_size (filter, buffer, &image->width, &image->height);

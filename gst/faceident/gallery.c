@@ -3,6 +3,10 @@
 GST_DEBUG_CATEGORY_EXTERN (gst_face_ident_debug);
 #define GST_CAT_DEFAULT gst_face_ident_debug
 
+/* Progress is posted in these steps, when templates take more than a moment to compute. */
+#define PERCENT_STEP 5
+#define LEAST_PHOTOS_SHOWN 50
+
 void
 gst_fi_gallery_clear (GstFiGallery *self)
 {
@@ -51,6 +55,50 @@ post_warnings (GstElement *element, FiRoster *roster)
   }
 }
 
+typedef struct {
+  GstElement *element;
+  guint percent; /* As last posted; 0 before the first. */
+} Progress;
+
+static void
+post_progress (const Progress *progress, GstProgressType type)
+{
+  g_autofree gchar *text = g_strdup_printf ("Preparing the gallery: %u%%", progress->percent);
+  GstMessage *message =
+      gst_message_new_progress (GST_OBJECT (progress->element), type, "gallery", text);
+
+  gst_structure_set (
+      gst_message_writable_structure (message), "percent", G_TYPE_INT, progress->percent, NULL);
+  gst_element_post_message (progress->element, message);
+}
+
+static void
+note_progress (guint done, guint total, gpointer data)
+{
+  Progress *progress = data;
+  guint before = progress->percent,
+        percent = (guint64) done * 100 / total / PERCENT_STEP * PERCENT_STEP;
+
+  if (total < LEAST_PHOTOS_SHOWN || percent <= before)
+    return;
+  progress->percent = percent;
+  post_progress (progress, before == 0 ? GST_PROGRESS_TYPE_START : GST_PROGRESS_TYPE_CONTINUE);
+}
+
+static gboolean
+wait_for (FiRoster *roster, GstElement *element, GCancellable *cancellable, GError **error)
+{
+  Progress progress = { element, 0 };
+  gboolean loaded =
+      fi_roster_wait_with_progress (roster, cancellable, note_progress, &progress, error);
+
+  if (progress.percent > 0) {
+    progress.percent = loaded ? 100 : progress.percent;
+    post_progress (&progress, loaded ? GST_PROGRESS_TYPE_COMPLETE : GST_PROGRESS_TYPE_CANCELED);
+  }
+  return loaded;
+}
+
 gboolean
 gst_fi_gallery_update (GstFiGallery *self, FiAnalyzer *analyzer, GstElement *element,
     GCancellable *cancellable, GError **error)
@@ -58,7 +106,8 @@ gst_fi_gallery_update (GstFiGallery *self, FiAnalyzer *analyzer, GstElement *ele
   if (self->has_next && (!self->running || !self->next || fi_roster_is_ready (self->next))) {
     g_autoptr (GError) failure = NULL;
 
-    if (self->next && !fi_roster_wait (self->next, self->running ? NULL : cancellable, &failure)) {
+    if (self->next &&
+        !wait_for (self->next, element, self->running ? NULL : cancellable, &failure)) {
       post_warnings (element, self->next);
       if (!self->running) {
         g_propagate_error (error, g_steal_pointer (&failure));

@@ -2,8 +2,8 @@
  * SECTION:element-faceident
  *
  * Finds, follows and names the faces in video. Every frame is passed on with its pixels untouched
- * and the faces attached as metadata. Each visit raises `appeared`, at most one `identified`, and
- * `left`, as element messages and through #GstFaceIdent::face-event.
+ * and the faces attached as metadata. Each visit raises `appeared`, at most one `stranger`, at most
+ * one `identified`, and `left`, as element messages and through #GstFaceIdent::face-event.
  *
  * |[
  * gst-launch-1.0 v4l2src ! videoconvert ! faceident gallery=people/ ! faceidentoverlay ! \
@@ -102,15 +102,13 @@ apply_properties (GstFaceIdent *self, gboolean thorough, GError **error)
 
   if (!changed)
     return TRUE;
-  if (settings->matcher && !fi_matcher_check_name (settings->matcher, error))
-    return FALSE;
 
   settings->params.thorough = thorough;
+  if (self->analyzer ? !fi_analyzer_configure (self->analyzer, &settings->params, error)
+                     : !(self->analyzer = fi_analyzer_new (&settings->params, error)))
+    return FALSE;
   gst_fi_gallery_choose (&self->gallery, settings);
-  if (self->analyzer)
-    return fi_analyzer_configure (self->analyzer, &settings->params, error);
-  self->analyzer = fi_analyzer_new (&settings->params, error);
-  return self->analyzer != NULL;
+  return TRUE;
 }
 
 static void
@@ -160,6 +158,10 @@ gst_face_ident_start (GstBaseTransform *transform)
     return FALSE;
   }
   self->source = dup_source_id (self);
+
+  g_autofree gchar *notice = fi_model_dir_get_notice (self->settings.model_dir);
+  if (notice)
+    GST_ELEMENT_WARNING (self, LIBRARY, INIT, ("%s", notice), (NULL));
   return TRUE;
 }
 
@@ -247,7 +249,7 @@ advance_time (GstFaceIdent *self, GstBuffer *buffer)
     end_visits (self);
 }
 
-/* With @given, those regions are the faces. */
+/* With @given, faces are sought in those regions alone. */
 static const FiResult *
 analyse (GstFaceIdent *self, const FiImage *image, GArray *given, GError **error)
 {
@@ -262,8 +264,10 @@ analyse (GstFaceIdent *self, const FiImage *image, GArray *given, GError **error
     .n_boxes = n_boxes,
   };
 
-  for (guint i = 0; i < n_boxes; i++)
+  for (guint i = 0; i < n_boxes; i++) {
     boxes[i] = g_array_index (given, GstFiRegion, i).box;
+    frame.n_people += g_array_index (given, GstFiRegion, i).is_person;
+  }
   return fi_analyzer_analyse_frame (self->analyzer, &frame, error);
 }
 

@@ -114,7 +114,7 @@ choose_faces (GstBuffer *buffer, const GstFiFindings *findings, Who who)
   for (guint i = 0; i < regions->len; i++) {
     FiBox box = gst_fi_box_clip (g_array_index (regions, GstFiRegion, i).box,
         (FiBox){ 0, 0, findings->width, findings->height });
-    gboolean judged = box.w == 0;
+    gboolean judged = box.w == 0 || g_array_index (regions, GstFiRegion, i).is_person;
 
     for (guint j = 0; j < result->n_faces && !judged; j++)
       judged = holds_centre (result->faces[j].box, box);

@@ -9,21 +9,36 @@ next_roi (GstBuffer *buffer, gpointer *state)
       buffer, state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
 }
 
+gboolean
+gst_fi_region_take_label (GstFiRegion *region, GQuark label)
+{
+  const gchar *text = label ? g_quark_to_string (label) : "";
+
+  region->is_person = g_ascii_strcasecmp (text, "person") == 0;
+  return region->is_person || g_ascii_strcasecmp (text, GST_FI_REGION_TYPE) == 0;
+}
+
+static gint
+faces_first (gconstpointer a, gconstpointer b)
+{
+  return ((const GstFiRegion *) a)->is_person - ((const GstFiRegion *) b)->is_person;
+}
+
 GArray *
 gst_fi_regions_read (GstBuffer *buffer)
 {
   GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstFiRegion));
-  GQuark type = g_quark_from_static_string (GST_FI_REGION_TYPE);
   GstVideoRegionOfInterestMeta *roi;
   gpointer state = NULL;
 
   while ((roi = next_roi (buffer, &state))) {
-    GstFiRegion region = { { roi->x, roi->y, roi->w, roi->h }, roi, -1 };
+    GstFiRegion region = { { roi->x, roi->y, roi->w, roi->h }, roi, -1, FALSE };
 
-    if (roi->roi_type == type)
+    if (gst_fi_region_take_label (&region, roi->roi_type))
       g_array_append_val (regions, region);
   }
   gst_fi_analytics_read (buffer, regions);
+  g_array_sort (regions, faces_first);
   return regions;
 }
 
@@ -53,8 +68,10 @@ gst_fi_regions_write (GstBuffer *buffer, const FiResult *result, GArray *given, 
 
   for (guint i = 0; i < result->n_faces; i++) {
     const FiFace *face = &result->faces[i];
-    GstFiRegion region = given && face->given >= 0 ? g_array_index (given, GstFiRegion, face->given)
-                                                   : (GstFiRegion){ face->box, NULL, -1 };
+    const GstFiRegion *own =
+        given && face->given >= 0 ? &g_array_index (given, GstFiRegion, face->given) : NULL;
+    GstFiRegion region =
+        own && !own->is_person ? *own : (GstFiRegion){ .box = face->box, .detection = -1 };
 
     gst_fi_analytics_write (
         buffer, face, gst_fi_tracks_get_first_seen (tracks, face), time, &region);

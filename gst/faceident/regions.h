@@ -15,9 +15,14 @@ typedef struct {
   FiBox box;
   GstVideoRegionOfInterestMeta *roi; /* Or NULL. */
   gint detection;                    /* The id of its GstAnalytics detection, or -1. */
+  gboolean is_person;                /* It is around a whole person. */
 } GstFiRegion;
 
-/* Returns the faces that earlier elements attached to @buffer, as GstFiRegion. */
+/* Whether a box with this @label may hold a face. If so, sets what kind of @region it is. */
+gboolean gst_fi_region_take_label (GstFiRegion *region, GQuark label);
+
+/* Returns the faces and then the people that earlier elements attached to @buffer, as GstFiRegion.
+ */
 GArray *gst_fi_regions_read (GstBuffer *buffer);
 
 /* Describes @result's faces on @buffer, building on the regions in @given (which may be NULL) that

@@ -58,8 +58,8 @@ gst_fi_settings_install (GObjectClass *klass)
     [PROP_N_THREADS] =
         g_param_spec_uint ("n-threads", "Threads", "Threads that analyse a frame; 0 is one a core",
             0, MAX_THREADS, defaults.n_threads, GST_FI_PARAM_READY),
-    [PROP_MODEL_DIR] = g_param_spec_string ("model-dir", "Model folder",
-        "The folder of the networks' weights; by default, the installed one", NULL,
+    [PROP_MODEL_DIR] = g_param_spec_string ("model-dir", "Model directory",
+        "A model directory; what it lacks is taken from the installed one", NULL,
         GST_FI_PARAM_READY),
   };
 
@@ -94,7 +94,7 @@ gst_fi_settings_assign (GstFiSettings *self, const GstFiSettings *other)
   self->params.zones = self->zones = g_strdup (other->zones);
   self->params.model_dir = self->model_dir = g_strdup (other->model_dir);
   self->gallery = g_strdup (other->gallery);
-  self->matcher = g_strdup (other->matcher);
+  self->params.matcher = self->matcher = g_strdup (other->matcher);
   self->source_id = g_strdup (other->source_id);
 }
 

@@ -78,7 +78,9 @@ gst_fi_timing_advance (
   };
   self->late =
       age - LATENESS_ALLOWED > (GstClockTimeDiff) MAX (self->upstream_latency, pipeline_latency);
-  self->broken = GST_BUFFER_IS_DISCONT (buffer) && !follows_dropped_frames (self);
+  /* Played backwards, every group of pictures begins with a discontinuity. */
+  self->broken =
+      GST_BUFFER_IS_DISCONT (buffer) && element->segment.rate > 0 && !follows_dropped_frames (self);
 }
 
 gchar *

@@ -14,6 +14,7 @@ CliStatus command_identify (gchar **words);
 CliStatus command_scan (gchar **words);
 CliStatus command_explain (gchar **words);
 CliStatus command_train (gchar **words);
+CliStatus command_calibrate (gchar **words);
 CliStatus command_evaluate (gchar **words);
 
 G_END_DECLS

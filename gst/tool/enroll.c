@@ -184,7 +184,7 @@ command_enroll (gchar **words)
           "  faceident enroll people.db people/\n"
           "  faceident enroll people.db ada/ hello.mp4 --name 'Ada Lovelace'\n"
           "  faceident enroll people.db team.jpg --name 'Grace Hopper' --face 2\n",
-          options, .json = &tally.json });
+          options, .json = &tally.json, .uses_models = TRUE });
   guint64 face_number = 0;
 
   if (!arguments)

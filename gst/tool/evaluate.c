@@ -85,7 +85,7 @@ parse (gchar **words, Options *o)
           "lda:dimensions=50.\n\n"
           "  faceident evaluate --gallery people --probes people --enrolled 20 --draws 10 \\\n"
           "      --matcher fused,union --occlusion none,sunglasses,mask --report report.html\n",
-          options, .json = &o->json });
+          options, .json = &o->json, .uses_models = TRUE });
 
   return arguments != NULL;
 }
@@ -197,7 +197,7 @@ open_methods (const Options *o, const FiEvaluation *evaluation, GError **error)
       labelled = fi_samples_load (evaluation->scene.engine, &training, &evaluation->listener, NULL);
 
     cli_progress_show ("Training", i, evaluation->methods->len);
-    if (!fi_method_open (method, labelled, error)) {
+    if (!fi_method_open (method, evaluation->scene.engine, labelled, error)) {
       if (method->needs_samples)
         g_prefix_error (error,
             "cannot train %s on %s (--train DIR takes other photos): ", method->label,

@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "gallery/snapshot.h"
 #include "gallery/store.h"
-#include "match/verdict.h"
+#include "still.h"
 #include "study/comparison.h"
 
 #define DEFAULT_TOP 3
@@ -19,10 +19,9 @@ typedef struct {
 
   const gchar *file;
   FiGallery *gallery;
-  FiEngine *engine;
-  FiSnapshot *snapshot;
-  FiPortrait *portrait;
-  FiBox box;
+  FiMatchContext context;
+  GArray *faces; /* Of FiStillFace. */
+  const FiStillFace *face;
 } Work;
 
 static void
@@ -30,8 +29,8 @@ work_clear (Work *self)
 {
   cli_matching_clear (&self->matching);
   g_free (self->output);
-  g_clear_pointer (&self->portrait, fi_portrait_free);
-  g_clear_pointer (&self->snapshot, fi_snapshot_unref);
+  g_clear_pointer (&self->faces, g_array_unref);
+  g_clear_pointer (&self->context.snapshot, fi_snapshot_unref);
   g_clear_pointer (&self->gallery, fi_gallery_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
@@ -39,27 +38,31 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
 static gboolean
 load_gallery (Work *work, const gchar *path, GError **error)
 {
-  FiSnapshotParams params = { .matcher = work->matching.matcher };
+  FiSnapshotParams params = { .matcher = work->matching.matcher, .progress = cli_show_loading };
+  FiMatchContext *context = &work->context;
 
   if (!(work->gallery = fi_gallery_open (path, FI_OPEN_READ, NULL, error)) ||
-      !(work->snapshot = fi_snapshot_load (work->gallery, &params, error)) ||
-      !(work->engine = fi_gallery_get_engine (work->gallery, error)))
+      !(context->snapshot = fi_snapshot_load (work->gallery, &params, error)) ||
+      !(context->engine = fi_gallery_get_engine (work->gallery, error)) ||
+      !(context->parts = fi_parts_model_get (fi_engine_get_models (context->engine), error)))
     return FALSE;
+  context->false_alarm_rate = work->matching.false_alarm_rate;
+  context->top = work->top;
 
-  for (guint i = 0; i < work->snapshot->skipped->len; i++) {
-    const FiEntry *entry = work->snapshot->skipped->pdata[i];
+  for (guint i = 0; i < work->context.snapshot->skipped->len; i++) {
+    const FiEntry *entry = work->context.snapshot->skipped->pdata[i];
 
     cli_refuse (entry->file, entry->error, FALSE);
   }
-  if (work->snapshot->templates.n_templates == 0)
+  if (work->context.snapshot->templates.n_templates == 0)
     g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND, "%s has nobody to compare with", path);
-  return work->snapshot->templates.n_templates > 0;
+  return work->context.snapshot->templates.n_templates > 0;
 }
 
-static const FiDetection *
+static const FiStillFace *
 choose_face (const Work *work, const GArray *faces, GError **error)
 {
-  const FiDetection *all = (const FiDetection *) faces->data, *largest = all;
+  const FiStillFace *all = (const FiStillFace *) faces->data, *largest = all;
 
   if (faces->len == 0) {
     g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face was found");
@@ -74,7 +77,7 @@ choose_face (const Work *work, const GArray *faces, GError **error)
     return &all[work->face_number - 1];
 
   for (guint i = 1; i < faces->len; i++) {
-    if (all[i].rect.w > largest->rect.w)
+    if (all[i].sighting.rect.w > largest->sighting.rect.w)
       largest = &all[i];
   }
   if (faces->len > 1)
@@ -83,65 +86,62 @@ choose_face (const Work *work, const GArray *faces, GError **error)
   return largest;
 }
 
-/* Searches as `identify` does, so that both speak of the same faces. */
 static gboolean
 find_face (Work *work, GError **error)
 {
   g_autoptr (FiPhoto) photo = fi_photo_load (work->file, 0, error);
+  FiStillParams params = { work->aligned, work->matching.min_face_size, NULL };
 
-  if (!photo)
-    return FALSE;
-
-  const FiImage *image = fi_photo_get_image (photo);
-  if (work->aligned) {
-    work->box = fi_view_rect_to_box (image, fi_view_bounds (image));
-    return (work->portrait = fi_portrait_new_aligned (work->engine, image, error)) != NULL;
-  }
-
-  FiSearch search = { .min_face_size = work->matching.min_face_size };
-  g_autoptr (GArray) faces = fi_detect_faces (work->engine, image, &search, error);
-  const FiDetection *face = faces ? choose_face (work, faces, error) : NULL;
-  if (!face)
-    return FALSE;
-  work->box = fi_view_rect_to_box (image, face->rect);
-  return (work->portrait = fi_portrait_new (work->engine, image, face, error)) != NULL;
+  work->faces =
+      photo ? fi_still_analyse (&work->context, fi_photo_get_image (photo), &params, error) : NULL;
+  work->face = work->faces ? choose_face (work, work->faces, error) : NULL;
+  if (work->face && !work->face->sample)
+    g_set_error (error, FI_ERROR, FI_ERROR_LIMIT, "only its first %d faces are matched",
+        FI_MAX_MATCHED_FACES);
+  return work->face && work->face->sample;
 }
 
 static gboolean
-compare (const Work *work, gconstpointer probe, const FiRanked *ranked, FiComparison *comparison,
-    GError **error)
+compare (const Work *work, guint place, FiComparison *comparison, GError **error)
 {
-  const FiSnapshot *snapshot = work->snapshot;
-  const FiMatcher *matcher = snapshot->matcher;
-  gconstpointer template = snapshot->templates.data + ranked->template * matcher->template_bytes;
+  const FiSnapshot *snapshot = work->context.snapshot;
+  const FiVerdict *verdict = work->face->sighting.verdict;
+  FiMatcher *matcher = snapshot->matcher;
+  gconstpointer template =
+      snapshot->templates.data + verdict->templates[place] * matcher->template_bytes;
+  gconstpointer probe = fi_sample_get_probe (work->face->sample, &work->context, matcher, error);
 
-  comparison->enrolled = fi_gallery_read_portrait (
-      work->gallery, work->engine, snapshot->entries->pdata[ranked->template], error);
+  if (!probe)
+    return FALSE;
+  comparison->enrolled = fi_gallery_read_portrait (work->gallery, work->context.engine,
+      snapshot->entries->pdata[verdict->templates[place]], error);
 
   /* Explaining the enrolled face against itself tells where the grid lies on it. */
   g_autofree gpointer own = comparison->enrolled
-      ? fi_matcher_make_probe (matcher, work->engine, comparison->enrolled, error)
+      ? fi_matcher_make_probe (matcher, work->context.engine, comparison->enrolled, error)
       : NULL;
   if (!own)
     return FALSE;
   matcher->klass->explain (matcher, comparison->enrolled, own, template, &comparison->explanation);
   comparison->to_enrolled = comparison->explanation.to_picture;
 
-  matcher->klass->explain (matcher, work->portrait, probe, template, &comparison->explanation);
-  comparison->name = g_strdup (snapshot->people[ranked->person].name);
-  comparison->detail = g_strdup_printf ("score %.1f", ranked->score);
+  matcher->klass->explain (
+      matcher, work->face->sample->portrait, probe, template, &comparison->explanation);
+  comparison->name = g_strdup (verdict->candidates[place].name);
+  comparison->detail = g_strdup_printf ("score %.1f", verdict->candidates[place].score);
   return TRUE;
 }
 
 static gchar *
-make_title (const Work *work, const FiFace *face, FiFlaw flaw)
+make_title (const Work *work, const FiFace *face, const FiQuality *quality)
 {
-  const gchar *matcher = work->snapshot->matcher->klass->name;
+  const gchar *matcher = work->context.snapshot->matcher->klass->name;
 
   if (face->name)
     return g_strdup_printf ("%s: known, %s", matcher, face->name);
-  if (flaw != FI_FLAW_NONE)
-    return g_strdup_printf ("%s: uncertain, the face is %s", matcher, fi_flaw_describe (flaw));
+  if (face->status == FI_STATUS_UNCERTAIN && quality->usual < FI_QUALITY_GOOD)
+    return g_strdup_printf (
+        "%s: uncertain, the face is %s", matcher, fi_flaw_describe (quality->flaw));
   return g_strdup_printf ("%s: %s (a name needs a score of %.1f)", matcher,
       fi_status_name (face->status), -log10 (work->matching.false_alarm_rate));
 }
@@ -174,48 +174,25 @@ print_face (const Work *work, const FiFace *face)
 static gboolean
 explain (const Work *work, GError **error)
 {
-  const FiSnapshot *snapshot = work->snapshot;
-  g_autofree gpointer probe =
-      fi_matcher_make_probe (snapshot->matcher, work->engine, work->portrait, error);
-  FiQuality quality = fi_quality_assess (work->portrait);
-  FiMatch match;
-
-  if (!probe)
-    return FALSE;
-  fi_match_carefully (snapshot->matcher, work->engine, work->portrait, probe, &snapshot->templates,
-      work->top, &match);
-
-  FiCandidate candidates[MAX_TOP] = { 0 };
+  g_autoptr (FiReport) report = fi_report_new ();
   g_autoptr (GArray) comparisons = g_array_new (FALSE, TRUE, sizeof (FiComparison));
-  g_array_set_clear_func (comparisons, (GDestroyNotify) fi_comparison_clear);
-  g_array_set_size (comparisons, MIN (match.n_ranked, (guint) work->top));
-  for (guint i = 0; i < comparisons->len; i++) {
-    const FiIdentity *person = &snapshot->people[match.ranked[i].person];
 
-    candidates[i] = (FiCandidate){ person->id, person->name, match.ranked[i].score };
-    if (!compare (
-            work, probe, &match.ranked[i], &g_array_index (comparisons, FiComparison, i), error))
+  fi_report_begin (report, work->top);
+  fi_report_add_face (report, &work->face->sighting);
+
+  const FiFace *face = fi_report_finish (report, TRUE)->faces;
+  g_array_set_clear_func (comparisons, (GDestroyNotify) fi_comparison_clear);
+  g_array_set_size (comparisons, face->n_candidates);
+  for (guint i = 0; i < comparisons->len; i++) {
+    if (!compare (work, i, &g_array_index (comparisons, FiComparison, i), error))
       return FALSE;
   }
 
-  FiFace face = {
-    .box = work->box,
-    .status = fi_match_status (&match, &quality, work->matching.false_alarm_rate),
-    .score = candidates[0].score,
-    .visible = match.n_ranked > 0 ? match.visible : NAN,
-    .candidates = candidates,
-    .n_candidates = comparisons->len,
-  };
-  if (face.status == FI_STATUS_KNOWN) {
-    face.id = candidates[0].id;
-    face.name = candidates[0].name;
-  }
-
-  g_autofree gchar *title = make_title (work, &face, quality.flaw);
-  if (!fi_comparisons_save (title, work->portrait, (const FiComparison *) comparisons->data,
-          comparisons->len, work->output, error))
+  g_autofree gchar *title = make_title (work, face, &work->face->sample->quality);
+  if (!fi_comparisons_save (title, work->face->sample->portrait,
+          (const FiComparison *) comparisons->data, comparisons->len, work->output, error))
     return FALSE;
-  print_face (work, &face);
+  print_face (work, face);
   return TRUE;
 }
 
@@ -287,5 +264,5 @@ command_explain (gchar **words)
   }
   if (!explain (&work, &error))
     return cli_fail (error);
-  return work.snapshot->skipped->len > 0 ? CLI_FAILED : CLI_DONE;
+  return work.context.snapshot->skipped->len > 0 ? CLI_FAILED : CLI_DONE;
 }

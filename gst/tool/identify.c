@@ -108,7 +108,8 @@ load_gallery (Work *work, GError **error)
   /* The weights load while the gallery does. */
   work->analyzers[0] = fi_analyzer_new (&work->params, error);
 
-  gboolean loaded = work->analyzers[0] && fi_roster_wait (work->roster, NULL, error);
+  gboolean loaded = work->analyzers[0] &&
+      fi_roster_wait_with_progress (work->roster, NULL, cli_show_loading, NULL, error);
   for (GError *warning; (warning = fi_roster_pop_warning (work->roster)); g_error_free (warning)) {
     cli_message ("%s", warning->message);
     if (warning->code != FI_ERROR_NOT_FOUND)
@@ -165,7 +166,7 @@ command_identify (gchar **words)
           "Examples:\n"
           "  faceident identify people/ party.jpg\n"
           "  faceident identify people.db holiday/ --top 3 --json\n",
-          options, &matching, &work.json });
+          options, &matching, .json = &work.json });
 
   if (!arguments)
     return CLI_USAGE;
@@ -177,6 +178,7 @@ command_identify (gchar **words)
   g_autoptr (CliTable) table = cli_table_new ((const gchar *[]){
       "FILE", "FACE", "BOX", "STATUS", "NAME", "SCORE", top > 0 ? "CANDIDATES" : NULL, NULL });
   work.table = table;
+  work.params.matcher = matching.matcher;
   work.params.top = top;
   work.params.false_alarm_rate = matching.false_alarm_rate;
   work.params.min_face_size = matching.min_face_size;

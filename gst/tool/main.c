@@ -18,6 +18,7 @@ static const struct {
   { "scan", command_scan, "List who appears in a video, and write an annotated or redacted copy" },
   { "explain", command_explain, "Draw which parts of a face decided its match" },
   { "train", command_train, "Fit the dsf matcher to a gallery" },
+  { "calibrate", command_calibrate, "Make a model directory for your own recognition network" },
   { "evaluate", command_evaluate, "Measure accuracy on folders of named photos" },
 };
 
@@ -27,7 +28,7 @@ print_usage (FILE *stream)
   fputs ("Usage: faceident COMMAND [ARGUMENTS]\n\nPuts names to faces in photos and video.\n\n",
       stream);
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fprintf (stream, "  %-11s%s\n", commands[i].name, commands[i].summary);
   fputs ("\n`faceident COMMAND --help` says more.\n", stream);
 }
 

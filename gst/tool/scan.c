@@ -30,6 +30,7 @@ typedef struct {
   GPtrArray *visits;     /* For the table, in the order that they began. */
   GHashTable *under_way; /* Those that have not ended, by their UUIDs. */
   gboolean ending;       /* The pipeline has been told to end early. */
+  gint gallery_percent;  /* Of the templates that had to be computed. */
   CliStatus status;
 } Scan;
 
@@ -109,7 +110,7 @@ show_progress (Scan *scan)
   GstClockTime position, duration;
 
   /* The log's lines would run into the bar. */
-  if (!(scan->options->json && isatty (STDOUT_FILENO)) &&
+  if (!(scan->options->json && isatty (STDOUT_FILENO)) && scan->gallery_percent % 100 == 0 &&
       video_decoder_get_position (scan->decoder, &position, &duration))
     cli_progress_show (
         "Scanning", (gdouble) position / GST_SECOND, (gdouble) duration / GST_SECOND);
@@ -124,8 +125,15 @@ watch (GstMessage *message, gpointer data)
   if (message && message->src == GST_OBJECT (scan->analyzer)) {
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT && !scan->options->json)
       note_event (scan, gst_message_get_structure (message));
-    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_PROGRESS) {
+      gst_structure_get_int (
+          gst_message_get_structure (message), "percent", &scan->gallery_percent);
+      cli_show_loading (scan->gallery_percent, 100, NULL);
+    }
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
       gst_message_parse_warning (message, &warning, NULL);
+    /* The command has already said if the models are the basic set. */
+    if (warning && warning->domain == GST_RESOURCE_ERROR) {
       cli_message ("%s", warning->message);
       /* A photo that the gallery had to skip is input that was refused. */
       if (warning->code != GST_RESOURCE_ERROR_NOT_FOUND)
@@ -293,7 +301,7 @@ command_scan (gchar **words)
           "Examples:\n"
           "  faceident scan people/ party.mp4\n"
           "  faceident scan people.db party.mp4 --output public.mp4 --redact strangers\n",
-          entries, &options.matching, &options.json });
+          entries, &options.matching, .json = &options.json });
 
   if (!arguments)
     return CLI_USAGE;

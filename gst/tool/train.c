@@ -3,7 +3,7 @@
 #include "cli/table.h"
 #include "commands.h"
 #include "gallery/store.h"
-#include "study/dsf-training.h"
+#include "study/training/dsf.h"
 
 typedef struct {
   const gchar *path;
@@ -138,7 +138,7 @@ command_train (gchar **words)
       &(CliSyntax){ "GALLERY", 1, 1,
           "Fits the matcher dsf, and stores it in a gallery file. The other matchers need no\n"
           "training. People enrolled afterwards are recognised without training again.",
-          .options = options, .json = &work.json });
+          .options = options, .json = &work.json, .uses_models = TRUE });
   g_autoptr (GError) error = NULL;
 
   if (!arguments)

@@ -1,74 +1,59 @@
-"""Prints the tables of docs/accuracy.md: the default matcher beside dlib, on the same photos.
+"""Prints the tables of docs/accuracy.md, and fails if a figure has fallen or the rate is broken.
 
-Words on the command line choose sections. Each half of London is measured with a model trained on
-the other, which is made once and kept in the build folder.
+Words on the command line choose sections.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from support import DATA, json_lines
+import figures
+import peer_trials
+from support import DATA, SKIPPED_STATUS, json_lines
 
-BUILD = Path(os.environ["FACEIDENT_BUILD_DIR"])
-WORK = BUILD / "accuracy"
-PEER = Path(os.environ.get("FACEIDENT_PEER_PYTHON", BUILD / "peers/bin/python"))
+RATES = 0.01, 0.001
 SINGLE = "sunglasses,scarf,hand,mask"
 LFW = DATA / "lfw/test"
 
 
-def output_of(*words):
+def evaluate(gallery, probes, *options):
+    words = ["faceident", "evaluate", "--gallery", gallery, "--probes", probes, "--photos", 1,
+             "--false-alarm-rate", ",".join(map(str, RATES)), "--json", *options]
     return json_lines(subprocess.run([str(word) for word in words], check=True, text=True,
                                      stdout=subprocess.PIPE).stdout)
 
 
-def report(title, gallery, *options, probes=None, rates="0.01", with_peer=True):
+def report(title, gallery, *options, probes=None, with_peer=True):
     with tempfile.TemporaryDirectory() as saved:
-        with_peer = with_peer and PEER.exists()
-        rows = output_of("faceident", "evaluate", "--gallery", gallery, "--probes",
-                         probes or gallery, "--photos", 1, "--false-alarm-rate", rates, "--json",
-                         *options, *(["--save", saved] if with_peer else []))
-        peer = output_of(PEER, Path(__file__).with_name("dlib_trials.py"), saved, 0.01,
-                         WORK / "dlib.cache") if with_peer else []
+        rows = evaluate(gallery, probes or gallery, *options, *["--save", saved] * with_peer)
 
-    for row in rows:
-        condition = "+".join(word for word in (row["occlusion"], row["degradation"])
-                             if word != "none") or "none"
-        theirs = [f"{one['named']:.1%}" for one in peer
-                  if one["condition"] == condition and row["false_alarm_rate"] == 0.01]
-        print(f"| {title} | {row['matcher'].split(':')[0]} | {condition} "
-              f"| {row['false_alarm_rate']:g} | {row['named']:.1%} | {''.join(theirs)} "
-              f"| {row['rank1']:.1%} | {row['wrong']:.2%} | {row['strangers_named']:.2%} "
-              f"({row['strangers_named_low']:.2%} to {row['strangers_named_high']:.2%}) "
-              f"| {row['strangers_named_p95']:.1%} |", flush=True)
-
-
-def gather(folder, people):
-    folder.mkdir(exist_ok=True)
-    for person in people:
-        if not (folder / person.name).exists():
-            (folder / person.name).symlink_to(person.resolve())
-    return folder
+        for pair in zip(rows[::2], rows[1::2]):
+            condition = "+".join(word for word in (pair[0]["occlusion"], pair[0]["degradation"])
+                                 if word != "none") or "none"
+            peer = peer_trials.measure(Path(saved), condition, RATES) if with_peer else [None] * 2
+            cells = []
+            for row, theirs in zip(pair, peer):
+                figures.require(row["strangers_named_low"] <= row["false_alarm_rate"],
+                                f"{title}, {condition}: too many strangers are named")
+                cells += [f"{row['named']:.1%}", *([f"{theirs:.1%}"] if with_peer else []),
+                          f"{row['strangers_named']:.2%}"]
+            figures.report("accuracy.md", [title, condition], [*cells, f"{pair[0]['rank1']:.1%}"],
+                           rising=[0, len(cells) // 2, len(cells)])
 
 
 def london():
-    people = sorted((DATA / "london").iterdir())
-    halves = {name: gather(WORK / name, people[i::2]) for i, name in enumerate("AB")}
+    """The models were fitted to every other person, from the first."""
+    with tempfile.TemporaryDirectory() as held_out:
+        for person in sorted((DATA / "london").iterdir())[1::2]:
+            (Path(held_out) / person.name).symlink_to(person.resolve())
 
-    for measured, taught in "AB", "BA":
-        model = WORK / f"{taught}.model"
-        if not model.exists():
-            subprocess.run([BUILD / "models/trainer/train-parts", halves[taught], DATA / "lfw/fit",
-                            model], check=True)
-
-        options = "--first-photos", "--matcher", f"fused:model={model},parts:model={model}"
-        report(f"London {measured}, 25", halves[measured], *options, "--enrolled", 25,
-               "--draws", 40, "--occlusion", f"none,{SINGLE},combined")
-        report(f"London {measured}, 5, in the enrolled photo's occluder", halves[measured],
-               *options, "--enrolled", 5, "--draws", 100, "--occlusion", f"{SINGLE},hat,glasses",
-               "--cover-enrolled", with_peer=False)
+        options = held_out, "--first-photos", "--enrolled", 25, "--draws", 40
+        report("London, 25", *options, "--occlusion", f"none,{SINGLE},combined")
+        report("London, 25, `parts`", *options, "--matcher", "parts",
+               "--occlusion", "none,sunglasses,mask,combined", with_peer=False)
+        report("London, 5, enrolled covered", held_out, "--first-photos", "--enrolled", 5, "--draws",
+               100, "--occlusion", f"{SINGLE},hat,glasses", "--cover-enrolled", with_peer=False)
 
 
 def orl():
@@ -79,16 +64,21 @@ def orl():
                "--occlusion", "none,sunglasses,mask", with_peer=False)
 
 
-def lfw():
-    for size, draws in (1, 400), (5, 200), (20, 100), (100, 20), (1000, 4):
-        report(f"LFW, {size}", LFW, "--enrolled", size, "--draws", draws, rates="0.1,0.01,0.001")
-
-
 def masks():
     report("MFR2, 12 filled to 100", DATA / "mfr2/bare", "--enrolled", 12, "--draws", 60,
            "--fill", LFW, "--fill-to", 100, probes=DATA / "mfr2/masked")
     report("MFR2, 5, enrolled in masks", DATA / "mfr2/masked", "--enrolled", 5, "--draws", 200,
            with_peer=False)
+
+
+def pointing():
+    report("Pointing, 8", DATA / "pointing/frontal", "--enrolled", 8, "--draws", 60,
+           probes=DATA / "pointing/turned")
+
+
+def lfw():
+    for size, draws in (1, 400), (5, 200), (20, 100), (100, 20), (1000, 4):
+        report(f"LFW, {size}", LFW, "--enrolled", size, "--draws", draws)
 
 
 def poor():
@@ -99,16 +89,11 @@ def poor():
 def main(chosen):
     if not DATA.exists():
         print("SKIP accuracy: there is no face data (set FACEIDENT_DATA)")
-        return
-    if not PEER.exists():
-        print(f"SKIP dlib: there is no {PEER} (set FACEIDENT_PEER_PYTHON)")
-    WORK.mkdir(exist_ok=True)
-    print("| people enrolled | matcher | condition | rate | named | dlib | rank-1 | wrong name "
-          "| strangers named (95% interval) | in the 95th percentile of draws |")
-    print("|---" * 10 + "|")
-    for section in london, orl, masks, lfw, poor:
+        sys.exit(SKIPPED_STATUS)
+    for section in london, orl, masks, pointing, lfw, poor:
         if not chosen or section.__name__ in chosen:
             section()
+    figures.finish()
 
 
 if __name__ == "__main__":

@@ -197,7 +197,7 @@ static void
 make_crowd (const gchar *path, guint n_photos, guint n_people)
 {
   g_autoptr (FiGallery) gallery = fi_test_gallery (path, FI_OPEN_CREATE);
-  g_autoptr (FiMatcher) matcher = fi_matcher_open (NULL, NULL, NULL);
+  g_autoptr (FiMatcher) matcher = fi_test_matcher (NULL);
   g_autoptr (GBytes) stub = g_bytes_new_static ("stub", 4);
   g_autoptr (GPtrArray) entries = fi_entries_new ();
   g_autoptr (GArray) records = fi_records_new ();

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <time.h>
 
+#include "cloned.h"
 #include "face/subject.h"
-#include "match/cloned.h"
-#include "match/parts/parts.h"
-#include "match/parts/scan.h"
+#include "match/fused/fused.h"
+#include "match/fused/scan.h"
 #include "match/verdict.h"
 #include "study/scene.h"
 #include "support/support.h"
@@ -75,9 +75,9 @@ number_people (guint n)
 }
 
 static void
-time_matcher (Work *work, const gchar *name, const gchar *wearing)
+time_matcher (Work *work, const gchar *name)
 {
-  g_autoptr (FiMatcher) matcher = work->matcher = fi_matcher_open (name, NULL, NULL);
+  g_autoptr (FiMatcher) matcher = work->matcher = fi_test_matcher (name);
   const guint most = 100000;
   g_autofree gint8 *data = g_malloc (most * matcher->template_bytes);
   g_autofree guint32 *people = number_people (most);
@@ -87,8 +87,14 @@ time_matcher (Work *work, const gchar *name, const gchar *wearing)
     noise = noise * 1664525 + 1013904223;
     data[i] = (gint32) noise >> 27;
   }
+  for (gsize i = 0; i < most; i++) {
+    FiFusedTemplate *template = (gpointer) (data + i * matcher->template_bytes);
 
-  g_print ("%s, %s face: features %.2f ms\n", name, wearing, time_ms (describe, work));
+    memset (template->cues, 0, sizeof template->cues);
+    template->embedding_scale = 0.01f;
+  }
+
+  g_print ("%s: features %.2f ms\n", name, time_ms (describe, work));
   for (guint n = 1000; n <= most; n *= 10) {
     work->templates = (FiTemplates){ n, (const guint8 *) data, people, n };
 
@@ -103,14 +109,17 @@ is_named (const Work *work, gconstpointer probe, gboolean shortlist, guint perso
 {
   const FiTemplates *templates = &work->templates;
   g_autofree gfloat *evidence = g_new (gfloat, templates->n_templates);
-  FiComparison comparison = fi_parts_begin_comparison (work->matcher, probe);
 
-  fi_parts_scan (&comparison, templates, shortlist, evidence);
+  if (shortlist)
+    work->matcher->klass->scan (work->matcher, probe, templates, evidence, NULL);
+  else
+    fi_fused_scan_in_full (work->matcher, probe, templates, evidence);
   *first = TRUE;
   for (guint i = 0; i < templates->n_templates; i++)
     *first &= evidence[i] <= evidence[person];
   return *first &&
-      fi_calibration_score (&work->matcher->calibration, evidence[person],
+      fi_calibration_gallery_score (
+          fi_calibration_pair_score (&work->matcher->calibration, evidence[person]),
           templates->n_templates) >= -log10 (SHORTLIST_RATE);
 }
 
@@ -120,8 +129,8 @@ measure_shortlist (Work *work, const gchar *folder)
 {
   static const gchar *const occlusions[] = { "none", "sunglasses", "mask", "combined" };
   g_autoptr (GPtrArray) photos = fi_find_photos ((const gchar *[]){ folder, NULL }, FI_FIND_NAMED);
-  g_autoptr (FiMatcher) matcher = work->matcher = fi_matcher_open ("fused", NULL, NULL);
-  g_autofree FiFusedTemplate *templates = g_new (FiFusedTemplate, photos->len);
+  g_autoptr (FiMatcher) matcher = work->matcher = fi_test_matcher ("fused");
+  g_autofree guint8 *templates = g_malloc_n (photos->len, matcher->template_bytes);
   g_autofree guint32 *people = number_people (photos->len);
   g_autoptr (GPtrArray) scenes = g_ptr_array_new ();
   FiEntry **entries = (FiEntry **) photos->pdata;
@@ -134,13 +143,14 @@ measure_shortlist (Work *work, const gchar *folder)
     gboolean has_second =
         i + 1 < photos->len && g_str_equal (entries[i]->name, entries[i + 1]->name);
     if (face &&
-        fi_matcher_make_template (matcher, work->engine, face, &templates[scenes->len], NULL))
+        fi_matcher_make_template (
+            matcher, work->engine, face, templates + scenes->len * matcher->template_bytes, NULL))
       g_ptr_array_add (scenes,
           has_second ? fi_scene_load (
                            &(FiSceneParams){ work->engine, FALSE, 48 }, entries[i + 1]->file, NULL)
                      : NULL);
   }
-  work->templates = (FiTemplates){ scenes->len, (const guint8 *) templates, people, scenes->len };
+  work->templates = (FiTemplates){ scenes->len, templates, people, scenes->len };
 
   for (gsize o = 0; o < G_N_ELEMENTS (occlusions); o++) {
     g_autoptr (FiCondition) condition = fi_condition_new (occlusions[o], "none", NULL);
@@ -178,10 +188,8 @@ main (void)
   g_autofree gchar *lfw = fi_test_data ("lfw/test");
   Work work = { .engine = engine, .face = face };
 
-  time_matcher (&work, "parts", "bare");
-  time_matcher (&work, "fused", "bare");
-  fi_occluder_draw (&(FiOccluder){ .kind = FI_OCCLUSION_MASK }, face, NULL, face->picture);
-  time_matcher (&work, "fused", "masked");
+  time_matcher (&work, "parts");
+  time_matcher (&work, "fused");
   if (fi_test_has_data ("shortlist", "lfw/test"))
     measure_shortlist (&work, lfw);
   g_free (work.probe);

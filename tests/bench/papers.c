@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "match/verdict.h"
-#include "study/dsf-training.h"
+#include "study/training/dsf.h"
 #include "support/support.h"
 
 #define N_TRAINING 1200
@@ -88,7 +88,7 @@ time_forgetting (GBytes *trained)
 static void
 time_match (const gchar *name, GBytes *trained, FiEngine *engine, const FiPortrait *portrait)
 {
-  g_autoptr (FiMatcher) matcher = fi_matcher_open (name, trained, NULL);
+  g_autoptr (FiMatcher) matcher = fi_matcher_open (name, fi_test_engine (), trained, NULL);
   gsize bytes = matcher->template_bytes;
   g_autofree guint8 *data = g_malloc_n (N_ENROLLED, bytes);
   guint32 people[N_ENROLLED];

@@ -1,5 +1,6 @@
 /* The share of strangers' tracks that get a name, and of enrolled people's. Each track is an LFW
- * photo that moves, tilts, zooms, blurs and darkens for some seconds. Fails if the rate is broken.
+ * photo that moves, tilts, zooms, blurs and darkens for some seconds. Fails if the rate is broken,
+ * or too few are named.
  *
  * Usage: bench-strangers [fit|test [TRACKS]] */
 #include <math.h>
@@ -11,7 +12,8 @@
 
 #define N_ENROLLED 100
 #define RATE 0.01
-#define MOST_NAMED 0.015
+#define MOST_NAMED 0.015 /* That rate, and what chance may add in a thousand tracks. */
+#define LEAST_RIGHT 0.95
 #define SECONDS 4
 #define FRAMES_A_SECOND 15
 
@@ -123,5 +125,5 @@ main (int argc, char **argv)
     n_named += name != NULL;
   }
   g_print ("strangers: %u of %u named, at a rate of %g\n", n_named, n_tracks, RATE);
-  return n_named > MOST_NAMED * n_tracks;
+  return n_named > MOST_NAMED * n_tracks || n_right < LEAST_RIGHT * known->len;
 }

@@ -16,6 +16,7 @@ endif
 scripts += {
   'elements-pipelines': files('test_pipelines.py'),
   'tool-scan': files('../tool/test_scan.py'),
+  'tool-tracks': files('../tool/test_tracks.py'),
   'tool-videos': files('../tool/test_videos.py'),
 }
 if mosquitto_dep.found()
@@ -23,8 +24,4 @@ if mosquitto_dep.found()
 endif
 
 benchmarks += {'painting': {'sources': files('../bench/painting.c'), 'dependencies': elements_dep}}
-benchmark('redaction', find_program('/usr/bin/python3', 'python3'),
-  args: files('../bench/redaction.py'),
-  env: test_env,
-  depends: [model_files, plugin],
-  timeout: 3600)
+script_benchmarks += {'redaction': files('../bench/redaction.py')}

@@ -2,14 +2,13 @@
 
 #include <math.h>
 
-#include "config.h"
 #include "face/subject.h"
 #include "gallery/packing.h"
 #include "image/photo.h"
-#include "match/dsf.h"
-#include "match/parts/model.h"
+#include "match/fused/model.h"
+#include "match/papers/dsf.h"
 #include "match/verdict.h"
-#include "net/resnet.h"
+#include "net/onnx/reader.h"
 #include "net/tflite.h"
 #include "support/support.h"
 #include "track/zones.h"
@@ -41,11 +40,13 @@ sample_text (const gchar *text)
 /* Weights */
 
 static GBytes *
-sample_weights (const gchar *name)
+sample_file (const gchar *name)
 {
-  g_autoptr (GFile) file = g_file_new_build_filename (fi_default_model_dir (), name, NULL);
+  g_autofree gchar *path = g_build_filename (fi_default_model_dir (), name, NULL);
+  g_autofree gchar *fitted =
+      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "models", name, NULL);
   g_autoptr (GError) error = NULL;
-  GBytes *bytes = g_file_load_bytes (file, NULL, NULL, &error);
+  GBytes *bytes = fi_model_load_file (g_str_has_suffix (name, ".model") ? fitted : path, &error);
 
   g_assert_no_error (error);
   return bytes;
@@ -54,7 +55,7 @@ sample_weights (const gchar *name)
 static gboolean
 accepted_graph (const FiGraph *graph, const GError *error)
 {
-  for (guint i = 0; graph && i < FI_GRAPH_OUTPUTS; i++)
+  for (guint i = 0; graph && i < graph->n_outputs; i++)
     g_assert_true (graph->outputs[i] > 0 && graph->outputs[i] < graph->layers->len);
   return accepted (graph, error);
 }
@@ -69,26 +70,32 @@ parse_tflite (const gchar *name, GBytes *bytes)
 }
 
 static gboolean
-parse_manifest (const gchar *name, GBytes *bytes)
+parse_onnx (const gchar *name, GBytes *bytes)
 {
-  g_autoptr (GBytes) weights = sample_weights (FI_RECOGNITION_FILE);
   g_autoptr (GError) error = NULL;
-  g_autoptr (FiGraph) graph = fi_resnet_read (bytes, weights, &error);
+  g_autoptr (FiGraph) graph = fi_onnx_read (bytes, &error);
 
   return accepted_graph (graph, error);
 }
 
 /* Models */
 
-static FiEngine *
-get_engine (void)
+static gboolean
+parse_parts_model (const gchar *name, GBytes *bytes)
 {
-  static FiEngine *engine;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FiPartsModel) model = fi_parts_model_read (bytes, &error);
 
-  if (!engine)
-    engine = fi_engine_new (NULL, 1, NULL);
-  g_assert_nonnull (engine);
-  return engine;
+  return accepted (model, error);
+}
+
+static gboolean
+parse_fused_model (const gchar *name, GBytes *bytes)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FiFusedModel) model = fi_fused_model_read (bytes, &error);
+
+  return accepted (model, error);
 }
 
 static const FiPortrait *
@@ -97,7 +104,7 @@ get_portrait (void)
   static FiPortrait *portrait;
 
   if (!portrait)
-    portrait = fi_subject_load (get_engine (), FI_TEST_HOPPER, 0, FALSE, NULL);
+    portrait = fi_subject_load (fi_test_engine (), FI_TEST_HOPPER, 0, FALSE, NULL);
   g_assert_nonnull (portrait);
   return portrait;
 }
@@ -119,7 +126,7 @@ make_template (const FiMatcher *matcher, const FiPortrait *portrait)
 {
   gpointer template = g_malloc (matcher->template_bytes);
 
-  g_assert_true (fi_matcher_make_template (matcher, get_engine (), portrait, template, NULL));
+  g_assert_true (fi_matcher_make_template (matcher, fi_test_engine (), portrait, template, NULL));
   return g_bytes_new_take (template, matcher->template_bytes);
 }
 
@@ -127,7 +134,7 @@ static void
 match_with_itself (const FiMatcher *matcher, const FiPortrait *portrait)
 {
   g_autoptr (GBytes) template = make_template (matcher, portrait);
-  g_autofree gpointer probe = fi_matcher_make_probe (matcher, get_engine (), portrait, NULL);
+  g_autofree gpointer probe = fi_matcher_make_probe (matcher, fi_test_engine (), portrait, NULL);
 
   match (matcher, portrait, probe, g_bytes_get_data (template, NULL));
 }
@@ -135,9 +142,6 @@ match_with_itself (const FiMatcher *matcher, const FiPortrait *portrait)
 static GBytes *
 sample_model (const gchar *matcher)
 {
-  if (!g_str_equal (matcher, "dsf"))
-    return fi_parts_model_builtin ();
-
   FiDsfFace references[DSF_REFERENCES];
   gfloat means[DSF_REFERENCES] = { 0.1f, 0.2f, 0.3f, 0.4f };
   gfloat weights[DSF_REFERENCES * DSF_DIMENSIONS] = { 1, 0, 0, 1, -1, 0.5f, 0.5f, -1 };
@@ -151,8 +155,8 @@ sample_model (const gchar *matcher)
 
   for (guint i = 0; i < DSF_REFERENCES; i++)
     memset (&references[i], 60 * i, sizeof references[i]);
-  for (guint i = 0; i < FI_CALIBRATION_KNOTS; i++)
-    model.calibration.knots[i] = i;
+  for (guint i = 0; i < FI_CALIBRATION_QUANTILES; i++)
+    model.calibration.quantiles[i] = i;
   return fi_dsf_model_pack (&model);
 }
 
@@ -160,10 +164,11 @@ static gboolean
 parse_model (const gchar *name, GBytes *bytes)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (FiMatcher) matcher = fi_matcher_open (name, bytes, &error);
+  g_autoptr (FiMatcher) matcher = fi_matcher_open (name, fi_test_engine (), bytes, &error);
   g_autoptr (GBytes) smaller =
       fi_matcher_forget (name, bytes, (gboolean[DSF_REFERENCES]){ TRUE }, DSF_REFERENCES);
-  g_autoptr (FiMatcher) reopened = smaller ? fi_matcher_open (name, smaller, NULL) : NULL;
+  g_autoptr (FiMatcher) reopened =
+      smaller ? fi_matcher_open (name, fi_test_engine (), smaller, NULL) : NULL;
 
   g_assert_true (!smaller || reopened);
   if (matcher)
@@ -189,8 +194,8 @@ get_bench (const gchar *name)
     g_autoptr (GBytes) model = g_str_equal (name, "dsf") ? sample_model (name) : NULL;
 
     bench = g_new (Bench, 1);
-    bench->matcher = fi_matcher_open (name, model, NULL);
-    bench->probe = fi_matcher_make_probe (bench->matcher, get_engine (), get_portrait (), NULL);
+    bench->matcher = fi_matcher_open (name, fi_test_engine (), model, NULL);
+    bench->probe = fi_matcher_make_probe (bench->matcher, fi_test_engine (), get_portrait (), NULL);
     g_datalist_set_data (&benches, name, bench);
   }
   return bench;
@@ -209,7 +214,7 @@ parse_portrait (const gchar *matcher, GBytes *bytes)
   g_autoptr (FiPortrait) portrait = fi_portrait_unpack (bytes, &error);
 
   if (portrait) {
-    fi_quality_assess (portrait);
+    fi_test_quality (portrait);
     match_with_itself (get_bench (matcher)->matcher, portrait);
   }
   return accepted (portrait, error);
@@ -304,15 +309,16 @@ parsers_of_kind (const gchar *kind)
   } kinds[] = {
     { "weights",
         {
-            { sample_weights, parse_tflite, FI_DETECTOR_FILE },
-            { sample_weights, parse_tflite, FI_MESH_FILE },
-            { sample_weights, parse_manifest, FI_MANIFEST_FILE },
+            { sample_file, parse_tflite, "face_detection_full_range.tflite" },
+            { sample_file, parse_tflite, "face_landmark.tflite" },
+            { sample_file, parse_onnx, "face_detection_yunet_2023mar_int8bq.onnx" },
+            { sample_file, parse_onnx, "fr_feature.onnx" },
         } },
     { "models",
         {
             { sample_model, parse_model, "dsf" },
-            { sample_model, parse_model, "parts" },
-            { sample_model, parse_model, "fused" },
+            { sample_file, parse_parts_model, "parts.model" },
+            { sample_file, parse_fused_model, "fused.model" },
         } },
     { "gallery",
         {

@@ -80,7 +80,7 @@ record_event (FiCamera *self, const FiEvent *event)
   g_assert_true (event->face.box.w > 0 && event->face.box.h > 0);
   if (event->type == FI_EVENT_APPEARED) {
     FiVisit fresh = { event->face.track, g_strdup (event->visit), NULL, self->n_frames, FI_NEVER,
-      FI_NEVER, FALSE };
+      FI_NEVER, FI_NEVER, FALSE };
 
     g_assert_true (!visit && g_uuid_string_is_valid (event->visit));
     g_array_append_val (self->visits, fresh);
@@ -92,6 +92,10 @@ record_event (FiCamera *self, const FiEvent *event)
     g_assert_true (!visit->name && event->face.name);
     visit->name = g_strdup (event->face.name);
     visit->identified = self->n_frames;
+  } else if (event->type == FI_EVENT_STRANGER) {
+    g_assert_true (
+        !visit->name && visit->stranger == FI_NEVER && event->face.status == FI_STATUS_UNKNOWN);
+    visit->stranger = self->n_frames;
   } else {
     g_assert_cmpstr (event->face.name, ==, visit->name);
     visit->left = self->n_frames;
@@ -117,6 +121,7 @@ check_face (const FiCamera *self, const FiFace *face, const FiImage *image)
 
   for (const FiFace *other = self->result->faces; other < face; other++) {
     g_assert_cmpuint (other->track, !=, face->track);
+    g_assert_true (!face->name || g_strcmp0 (other->name, face->name) != 0);
     g_assert_cmpint (2 * other->box.x + other->box.w, <=, 2 * box.x + box.w);
   }
 }

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 typedef struct {
   guint64 track;
   gchar *uuid, *name;
-  guint appeared, identified, left; /* Frames, from 0. The last two may be FI_NEVER. */
+  guint appeared, stranger, identified, left; /* Frames, from 0; or FI_NEVER. */
   gboolean had_portrait;
 } FiVisit;
 

@@ -4,7 +4,6 @@
 #include <gst/app/app.h>
 
 #include "camera.h"
-#include "face/quality.h"
 #include "face/subject.h"
 
 /* GStreamer 1.22 spins for ever at the end of some GIFs. Returns the path of a plain copy. */
@@ -132,7 +131,7 @@ enrol_best_frame (const gchar *folder, const gchar *name, const gchar *clip, gui
   for (guint i = 0; i < n_frames && fi_footage_next (footage); i++) {
     g_autoptr (FiPortrait) face =
         i % 4 == 0 ? fi_subject_find (engine, &footage->image, 0, NULL) : NULL;
-    gfloat merit = face ? fi_quality_assess (face).merit : 0;
+    gfloat merit = face ? fi_test_quality (face).usual : 0;
 
     if (merit > best) {
       best = merit;

@@ -64,6 +64,35 @@ fi_test_photo (const gchar *path)
   return photo;
 }
 
+FiEngine *
+fi_test_engine (void)
+{
+  static FiEngine *engine;
+  g_autoptr (GError) error = NULL;
+
+  if (!engine)
+    engine = fi_engine_new (NULL, 1, &error);
+  g_assert_no_error (error);
+  return engine;
+}
+
+FiMatcher *
+fi_test_matcher (const gchar *name)
+{
+  g_autoptr (GError) error = NULL;
+  FiMatcher *matcher = fi_matcher_open (name, fi_test_engine (), NULL, &error);
+
+  g_assert_no_error (error);
+  return matcher;
+}
+
+FiQuality
+fi_test_quality (const FiPortrait *portrait)
+{
+  return fi_quality_assess (
+      fi_parts_model_get (fi_engine_get_models (fi_test_engine ()), NULL), portrait);
+}
+
 GRand *
 fi_test_rand (void)
 {

@@ -4,6 +4,7 @@
 #include <gst/check/gstcheck.h>
 
 #include "faceident.h"
+#include "match/verdict.h"
 
 G_BEGIN_DECLS
 
@@ -46,6 +47,17 @@ void fi_assert_error (GError **error, FiError code, const gchar *words);
 
 /* Loads a photo at its full size, or fails the test. */
 FiPhoto *fi_test_photo (const gchar *path);
+
+/* One on the default models, which lasts as long as the process. */
+FiEngine *fi_test_engine (void);
+
+/* Opens a matcher that needs no training, or fails the test. NULL for the default. */
+FiMatcher *fi_test_matcher (const gchar *name);
+
+FiQuality fi_test_quality (const FiPortrait *portrait);
+
+/* That of a face which is seen plainly. */
+#define FI_TEST_GOOD_QUALITY (&(FiQuality){ .usual = 9, .least = 4 })
 
 /* Seeded from $FACEIDENT_SEED, or with a constant, so that a failure comes again. */
 GRand *fi_test_rand (void);

@@ -56,6 +56,24 @@ find_fault (const CliSyntax *syntax, guint n_arguments, GError **error)
   return matching ? cli_find_size_fault (matching->min_face_size) : NULL;
 }
 
+/* The choice reaches the library and the elements alike as their default. No thread runs yet. */
+static void
+choose_models (const gchar *model_dir)
+{
+  if (model_dir)
+    g_setenv ("FACEIDENT_MODEL_DIR", model_dir, TRUE);
+
+  g_autofree gchar *notice = fi_model_dir_get_notice (NULL);
+  if (notice)
+    cli_message ("%s", notice);
+}
+
+void
+cli_show_loading (guint done, guint total, gpointer unused)
+{
+  cli_progress_show ("Preparing the gallery", done, total);
+}
+
 GStrv
 cli_parse (gchar **words, const CliSyntax *syntax)
 {
@@ -63,12 +81,19 @@ cli_parse (gchar **words, const CliSyntax *syntax)
   g_autoptr (GOptionContext) context = g_option_context_new (syntax->arguments);
   g_auto (GStrv) unparsed = g_strdupv (words);
   g_auto (GStrv) arguments = NULL;
+  g_autofree gchar *model_dir = NULL;
   g_autoptr (GError) error = NULL;
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, syntax->json, "Print JSON Lines instead of a table", NULL },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL, NULL },
     G_OPTION_ENTRY_NULL,
   };
+  const GOptionEntry models[] = {
+    { "model-dir", 0, 0, G_OPTION_ARG_FILENAME, &model_dir,
+        "The model directory (default $FACEIDENT_MODEL_DIR, or the installed one)", "DIR" },
+    G_OPTION_ENTRY_NULL,
+  };
+  gboolean uses_models = syntax->uses_models || syntax->matching;
 
   g_set_prgname (program);
   g_option_context_set_summary (context, syntax->summary);
@@ -77,6 +102,8 @@ cli_parse (gchar **words, const CliSyntax *syntax)
     g_option_context_add_main_entries (context, syntax->options, NULL);
   if (syntax->matching)
     add_matching_options (context, syntax->matching);
+  if (uses_models)
+    g_option_context_add_main_entries (context, models, NULL);
   g_option_context_add_main_entries (context, common, NULL);
 
   const gchar *fault = g_option_context_parse_strv (context, &unparsed, &error)
@@ -87,6 +114,8 @@ cli_parse (gchar **words, const CliSyntax *syntax)
     fprintf (stderr, "Usage: %s %s\n`%s --help` says more.\n", program, syntax->arguments, program);
     return NULL;
   }
+  if (uses_models)
+    choose_models (model_dir);
   return arguments ? g_steal_pointer (&arguments) : g_new0 (gchar *, 1);
 }
 

@@ -33,11 +33,15 @@ typedef struct {
   const GOptionEntry *options; /* May be NULL. */
   CliMatching *matching;       /* Where its options go; NULL if it does not match faces. */
   gboolean *json;              /* Where --json goes. */
+  gboolean uses_models;        /* It takes --model-dir, as every subcommand that matches does. */
 } CliSyntax;
 
 /* Parses a subcommand's @words, and returns those that are not options. On wrong usage, says so and
  * returns NULL. --help prints and exits. */
 GStrv cli_parse (gchar **words, const CliSyntax *syntax);
+
+/* Shows, as an FiProgress, how far the computing of a gallery's templates has come. */
+void cli_show_loading (guint done, guint total, gpointer unused);
 
 /* Says what is wrong with a value of --min-face-size, or returns NULL. */
 const gchar *cli_find_size_fault (gint min_face_size);

@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "face/quality.h"
 #include "face/subject.h"
 #include "support/support.h"
 
@@ -77,7 +76,7 @@ assert_found_once (gint width, gint height, const FiDetection *face, gfloat min_
   fail_unless (fi_rect_overlap (g_array_index (found, FiDetection, 0).rect, face->rect) > 0.5f);
   fail_unless (fi_rect_overlap (located.rect, face->rect) > 0.75f);
   fail_unless (fabsf (located.roll - face->roll) < 0.1f);
-  fail_unless_equals_int (fi_quality_assess (portrait).flaw, FI_FLAW_NONE);
+  fail_unless (fi_test_quality (portrait).usual >= FI_QUALITY_TO_ENROLL);
 }
 
 GST_START_TEST (test_faces_of_every_size_and_tilt_are_found_once)
@@ -162,13 +161,15 @@ smear (const FiPicture *picture, gint across, gint down)
   return result;
 }
 
+/* FI_N_FLAWS for a good face. */
 static FiFlaw
 flaw_at (const FiPicture *picture, const FiDetection *face)
 {
   FiImage image = fi_picture_as_image (picture);
   g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, &image, face, NULL);
+  FiQuality quality = fi_test_quality (portrait);
 
-  return fi_quality_assess (portrait).flaw;
+  return quality.usual >= FI_QUALITY_GOOD ? FI_N_FLAWS : quality.flaw;
 }
 
 GST_START_TEST (test_poor_faces_have_their_flaw)
@@ -183,7 +184,7 @@ GST_START_TEST (test_poor_faces_have_their_flaw)
   fail_unless_equals_int (flaw_at (small, &tiny), FI_FLAW_SMALL);
   fail_unless_equals_int (flaw_at (blurred, &usual), FI_FLAW_BLURRED);
   fail_unless_equals_int (flaw_at (moving, &usual), FI_FLAW_BLURRED);
-  fail_unless_equals_int (flaw_at (sharp, &usual), FI_FLAW_NONE);
+  fail_unless_equals_int (flaw_at (sharp, &usual), FI_N_FLAWS);
   fail_unless_equals_int (flaw_at (empty, &usual), FI_FLAW_NO_FACE);
 }
 GST_END_TEST;
@@ -263,7 +264,7 @@ GST_START_TEST (test_pupils_are_within_three_percent)
         g_ascii_strtod (cells[2 + 2 * eye], NULL) };
     for (gint eye = 0; eye < 2; eye++) {
       FiPoint found =
-          fi_affine_apply (&face->to_view, fi_portrait_landmark (face, FI_LANDMARK_LEFT_EYE + eye));
+          fi_affine_apply (&face->to_view, fi_portrait_pupil (face, FI_LANDMARK_LEFT_EYE + eye));
       gfloat error =
           fi_point_distance (found, pupils[eye]) / fi_point_distance (pupils[0], pupils[1]);
 

@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "core/gallery/fixtures.h"
-#include "face/quality.h"
 #include "face/subject.h"
 #include "gallery/packing.h"
 #include "image/photo.h"
+#include "match/quality.h"
 
 #define NUMBERS_BYTES (4 * (3 + 3 * FI_MESH_POINTS))
 
@@ -50,7 +50,7 @@ GST_START_TEST (test_any_bytes_unpack_to_a_sound_portrait_or_an_error)
   g_autoptr (GRand) rand = fi_test_rand ();
   g_autoptr (GBytes) sound = fi_test_packed_portrait ();
   g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, NULL);
-  g_autoptr (FiMatcher) matcher = fi_matcher_open (NULL, NULL, NULL);
+  g_autoptr (FiMatcher) matcher = fi_test_matcher (NULL);
   g_autofree gpointer template = g_malloc (matcher->template_bytes);
   guint n_accepted = 0, n_rounds = 400;
 
@@ -65,7 +65,7 @@ GST_START_TEST (test_any_bytes_unpack_to_a_sound_portrait_or_an_error)
     }
     for (guint i = 0; i < FI_MESH_POINTS; i++)
       fail_unless (isfinite (portrait->points[i].x + portrait->points[i].y + portrait->depths[i]));
-    fail_unless (isfinite (fi_quality_assess (portrait).merit));
+    fail_unless (isfinite (fi_test_quality (portrait).usual));
     if (n_accepted++ % 8 == 0)
       fail_unless (fi_matcher_make_template (matcher, engine, portrait, template, NULL));
   }

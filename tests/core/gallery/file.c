@@ -19,7 +19,7 @@ set_up (void)
 {
   scratch = fi_scratch_new ();
   path = g_build_filename (scratch, "g.db", NULL);
-  matcher = fi_matcher_open (NULL, NULL, NULL);
+  matcher = fi_test_matcher (NULL);
 }
 
 static void
@@ -314,7 +314,7 @@ GST_START_TEST (test_format_1_opens)
   g_autoptr (FiPortrait) portrait = fi_gallery_read_portrait (gallery, NULL, entry, NULL);
   fail_unless (entry->person_id == 3 && entry->photo_id == 9);
   assert_equals_string (entry->name, "Grace");
-  fail_unless (portrait->aligned && portrait->presence == 0.5f && portrait->to_view.xx == 2);
+  fail_unless (portrait->aligned && portrait->presence == 0 && portrait->to_view.xx == 2);
   fail_unless (portrait->points[0].x == 3 && portrait->points[0].y == 4);
   fail_unless (portrait->depths[0] == -1 && portrait->picture->width == 512);
 }

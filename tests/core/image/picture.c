@@ -32,7 +32,7 @@ GST_START_TEST (test_warps_sample_where_the_map_says)
     for (gint i = 0; i < 9; i++)
       nodes[i] = fi_affine_apply (&map, (FiPoint){ 8 * (i % 3), 8 * floorf (i / 3.0f) });
     g_autoptr (FiPicture) meshed = fi_picture_warp_mesh (ramps, nodes, 2, 2, 8);
-    fi_picture_warp_floats (ramps, &map, &(FiLevels){ { 0, 0, 0 }, 0.5f }, 16, (gfloat *) rgb);
+    fi_picture_warp_floats (ramps, &map, &(FiLevels){ .gain = 0.5f }, 16, (gfloat *) rgb);
     fi_picture_warp_grey (ramps, &map, 16, 16, (guint8 *) grey);
 
     gint x = g_rand_int_range (rand, 0, 16), y = g_rand_int_range (rand, 0, 16);

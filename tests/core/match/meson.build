@@ -1,2 +1,2 @@
 suites += {'union': {'sources': files('union.c')}}
-subdir('parts')
+subdir('fused')

@@ -1,4 +1,4 @@
-#include "match/union.h"
+#include "match/papers/union.h"
 
 #include <math.h>
 
@@ -77,7 +77,7 @@ make_face (GRand *rand, FiUnionFace *face)
       squares += pow (face->values[n][i], 2);
     }
     face->to_unit[n] = 1 / sqrt (squares);
-    face->oddness[n] = 1;
+    face->atypicality[n] = 1;
   }
 }
 
@@ -98,7 +98,7 @@ GST_START_TEST (test_ranks_follow_equations_7_to_11)
 {
   static const guint32 people[N_FACES] = { 2, 0, 1, 0, 2, 2 };
   g_autoptr (GRand) rand = fi_test_rand ();
-  g_autoptr (FiMatcher) matcher = fi_matcher_open ("union", NULL, NULL);
+  g_autoptr (FiMatcher) matcher = fi_test_matcher ("union");
   g_autofree FiUnionFace *faces = g_new0 (FiUnionFace, N_FACES + 1);
   const FiUnionFace *probe = &faces[N_FACES];
   gdouble g[N_FACES][N], totals[N] = { 0 }, wanted[3] = { 0 };
@@ -133,7 +133,7 @@ GST_END_TEST;
 GST_START_TEST (test_template_that_is_not_numbers_is_no_evidence)
 {
   g_autoptr (GRand) rand = fi_test_rand ();
-  g_autoptr (FiMatcher) matcher = fi_matcher_open ("union", NULL, NULL);
+  g_autoptr (FiMatcher) matcher = fi_test_matcher ("union");
   FiUnionFace probe, damaged;
   gfloat evidence, rank;
 
@@ -142,14 +142,14 @@ GST_START_TEST (test_template_that_is_not_numbers_is_no_evidence)
   matcher->klass->scan (matcher, &probe,
       &(FiTemplates){ 1, (const guint8 *) &damaged, &(guint32){ 0 }, 1 }, &evidence, &rank);
   fail_unless (isfinite (rank));
-  fail_unless_equals_float (fi_calibration_score (&matcher->calibration, evidence, 1), 0);
+  fail_unless_equals_float (fi_calibration_pair_score (&matcher->calibration, evidence), 0);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_only_the_same_face_is_named_in_a_gallery_of_one)
 {
   g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, NULL);
-  g_autoptr (FiMatcher) matcher = fi_matcher_open ("union", NULL, NULL);
+  g_autoptr (FiMatcher) matcher = fi_test_matcher ("union");
   g_autoptr (FiPhoto) photo = fi_test_photo (FI_TEST_SOLVAY);
   const FiImage *image = fi_photo_get_image (photo);
   g_autoptr (GArray) found =

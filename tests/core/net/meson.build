@@ -1,1 +1,7 @@
-suites += {'weights': {'sources': files('weights.c')}}
+foreach name : ['kernels', 'models']
+  suites += {'net-' + name: {'sources': files(name + '.c')}}
+endforeach
+
+executable('run-network', '../../support/run-network.c', dependencies: core_dep)
+scripts += {'net-onnx': files('test_onnx.py'), 'net-fetch': files('test_fetch.py')}
+script_benchmarks += {'networks': files('../../bench/networks.py')}

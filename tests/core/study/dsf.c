@@ -2,7 +2,7 @@
 
 #include "gallery/entry.h"
 #include "study/discriminant.h"
-#include "study/dsf-training.h"
+#include "study/training/dsf.h"
 #include "support/support.h"
 
 #define N_PEOPLE 30
@@ -274,11 +274,11 @@ GST_START_TEST (test_forgetting_drops_the_faces_and_keeps_the_model_sound)
   g_autoptr (FiMat) cosines = compare_all (rest, gallery);
   fail_unless (measure_rank1 (cosines) > 0.9, "%g", measure_rank1 (cosines));
 
-  g_autoptr (FiMatcher) before = fi_matcher_open ("dsf", trained, NULL);
-  g_autoptr (FiMatcher) after = fi_matcher_open ("dsf", rest, NULL);
+  g_autoptr (FiMatcher) before = fi_matcher_open ("dsf", fi_test_engine (), trained, NULL);
+  g_autoptr (FiMatcher) after = fi_matcher_open ("dsf", fi_test_engine (), rest, NULL);
   fail_if (g_str_equal (before->recipe, after->recipe));
-  for (gint i = 0; i < FI_CALIBRATION_KNOTS; i++)
-    fail_unless (after->calibration.knots[i] > before->calibration.knots[i]);
+  for (gint i = 0; i < FI_CALIBRATION_QUANTILES; i++)
+    fail_unless (after->calibration.quantiles[i] > before->calibration.quantiles[i]);
 
   fail_unless (fi_matcher_forget ("dsf", trained, forgotten, N_FACES - 1) == NULL);
   for (guint i = 2; i < N_FACES; i++)
@@ -292,7 +292,7 @@ assert_refused (GBytes *trained, const gchar *words)
 {
   g_autoptr (GError) error = NULL;
 
-  fail_unless (fi_matcher_open ("dsf", trained, &error) == NULL);
+  fail_unless (fi_matcher_open ("dsf", fi_test_engine (), trained, &error) == NULL);
   fi_assert_error (&error, FI_ERROR_UNTRAINED, words);
 }
 
@@ -309,7 +309,7 @@ GST_START_TEST (test_damaged_model_is_refused)
 
     assert_refused (cut, "damaged");
   }
-  /* The counts, the settings, the knots, the means and the first weights; as a float, NAN. */
+  /* The counts, the settings, the quantiles, the means and the first weights; as a float, NAN. */
   for (gsize word = 0; word < 2 * N_FACES; word++) {
     guint32 *words = g_memdup2 (g_bytes_get_data (trained, NULL), size);
     g_autoptr (GBytes) spoilt = g_bytes_new_take (words, size);

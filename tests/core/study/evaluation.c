@@ -67,7 +67,8 @@ GST_START_TEST (test_occluders_cover_what_they_are_named_for)
       gboolean glasses = kind == FI_OCCLUSION_SUNGLASSES || kind == FI_OCCLUSION_COMBINED;
       gint n_eyes = covers (&occluder, face, FI_LANDMARK_LEFT_EYE) +
           covers (&occluder, face, FI_LANDMARK_RIGHT_EYE);
-      gboolean mouth = covers (&occluder, face, FI_LANDMARK_MOUTH);
+      gboolean mouth = covers (&occluder, face, FI_LANDMARK_LEFT_MOUTH) &&
+          covers (&occluder, face, FI_LANDMARK_RIGHT_MOUTH);
 
       if (kind == FI_OCCLUSION_HAND) {
         gfloat share = share_of_crop (&occluder, face);

@@ -120,6 +120,28 @@ GST_START_TEST (test_given_boxes_are_the_faces)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_face_is_sought_in_a_box_around_more)
+{
+  static const struct {
+    FiBox box;
+    gboolean is_person;
+  } cases[] = { { { 120, 60, 160, 180 }, FALSE }, { { 140, 70, 120, 170 }, TRUE },
+    { { 0, 0, 400, 240 }, TRUE } };
+  FiBox boxes[] = { cases[__i__].box, { 0, 0, 90, 240 } };
+  FiFrame frame = { scene_set (ADA, middle), .has_boxes = TRUE, .boxes = boxes, .n_boxes = 2,
+    .n_people = 1 + cases[__i__].is_person };
+
+  for (gint i = 0; i < 12; i++) {
+    const FiResult *result = fi_camera_play (camera, frame);
+
+    assert_equals_int (result->n_faces, 1);
+    assert_equals_string (name_of (result->faces), "ada");
+    assert_equals_int (result->faces[0].given, 0);
+    fail_unless (result->faces[0].box.w < 1.4f * FI_STAGE_FACE);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_faces_past_the_limit_are_reported_unmatched)
 {
   FiBox boxes[FI_MAX_MATCHED_FACES + 14];
@@ -298,6 +320,7 @@ analyzer_suite (void)
   tcase_add_test (tcase, test_portrait_of_a_visit_can_be_enrolled);
   tcase_add_loop_test (tcase, test_faces_count_only_inside_the_zones, 0, 2);
   tcase_add_test (tcase, test_given_boxes_are_the_faces);
+  tcase_add_loop_test (tcase, test_the_face_is_sought_in_a_box_around_more, 0, 3);
   tcase_add_test (tcase, test_faces_past_the_limit_are_reported_unmatched);
   tcase_add_loop_test (tcase, test_frames_of_any_size_are_taken_up_to_the_limit, 0, 3);
   tcase_add_test (tcase, test_track_survives_a_change_of_size);

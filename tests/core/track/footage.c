@@ -34,12 +34,10 @@ find_signer (const FiResult *result)
   return NULL;
 }
 
-/* From good frames, and then from the very first. In that one a signer looks down, and one of his
- * clips starts just short of the score that it needs. */
+/* From good frames, and then from the very first, in which one signer looks down. */
 GST_START_TEST (test_each_clip_is_one_track_named_in_time)
 {
   g_autoptr (FiCamera) camera = camera_knowing_signers (NULL, __i__ ? 1 : FI_FOOTAGE_HALF_SECOND);
-  gint n_late = 0;
   g_auto (GStrv) clips = fi_footage_list_signers ();
 
   for (guint i = 0; clips[i]; i++) {
@@ -54,8 +52,8 @@ GST_START_TEST (test_each_clip_is_one_track_named_in_time)
 
     fail_unless (camera->visits->len == i + 1, "%s has more than one track", clips[i]);
     assert_equals_string (fi_camera_visit (camera, i)->name, signer);
-    n_late += fi_camera_visit (camera, i)->identified - start >= FRAMES_TO_NAME;
-    fail_unless (n_late <= __i__, "%s is named late", clips[i]);
+    fail_unless (fi_camera_visit (camera, i)->identified - start < FRAMES_TO_NAME,
+        "%s is named late", clips[i]);
   }
 }
 GST_END_TEST;

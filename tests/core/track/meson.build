@@ -20,3 +20,4 @@ benchmarks += {
   'cameras': {'sources': files('../../bench/cameras.c'), 'dependencies': stream_deps},
   'strangers': {'sources': files('../../bench/strangers.c'), 'dependencies': stream_deps},
 }
+script_benchmarks += {'visits': files('../../bench/visits.py')}

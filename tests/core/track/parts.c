@@ -1,11 +1,9 @@
 /* The small parts that the tracker is made of. */
 #include <math.h>
 
-#include "net/crew.h"
 #include "support/stage.h"
 #include "track/changes.h"
 #include "track/clock.h"
-#include "track/evidence.h"
 #include "track/patch.h"
 #include "track/zones.h"
 
@@ -109,59 +107,6 @@ GST_START_TEST (test_lateness_slows_work_but_never_stops_it)
 }
 GST_END_TEST;
 
-static gdouble
-gaussian (GRand *rand)
-{
-  return sqrt (-2 * log (1 - g_rand_double (rand))) * cos (2 * G_PI * g_rand_double (rand));
-}
-
-/* A stranger's likeness has a part that is their own, and one that wanders with pose and light.
- * Each look's score is calibrated exactly. */
-static gboolean
-stranger_is_named (GRand *rand, gdouble own_share, gdouble persistence, gdouble rate)
-{
-  gdouble own = gaussian (rand), passing = gaussian (rand);
-  FiEvidence evidence = { 0 };
-
-  for (gint i = 0; i < 300; i++) {
-    gdouble z = sqrt (own_share) * own + sqrt (1 - own_share) * passing;
-
-    if (fi_evidence_add (&evidence, 1, -log10 (erfc (z / G_SQRT2) / 2), rate))
-      return TRUE;
-    passing = persistence * passing + sqrt (1 - persistence * persistence) * gaussian (rand);
-  }
-  return FALSE;
-}
-
-GST_START_TEST (test_rate_holds_over_a_long_stay)
-{
-  static const gdouble models[][2] = { { 1, 0 }, { 0, 0 }, { 0.5, 0 }, { 0.8, 0 }, { 0.8, 0.5 } };
-  g_autoptr (GRand) rand = fi_test_rand ();
-  const guint n_strangers = 10000;
-  guint n_named = 0;
-
-  for (guint i = 0; i < n_strangers; i++)
-    n_named += stranger_is_named (rand, models[__i__][0], models[__i__][1], 0.01);
-  g_print ("%u of %u strangers named\n", n_named, n_strangers);
-  /* 100 are allowed, give or take two standard deviations. */
-  fail_unless (n_named <= 120);
-  fail_unless (n_named >= 30, "the rate is wasted");
-}
-GST_END_TEST;
-
-GST_START_TEST (test_clear_looks_name_after_any_stay)
-{
-  FiEvidence evidence = { 0 };
-  gint n_needed = 1;
-
-  for (gint i = 0; i < 86400; i++)
-    g_assert_false (fi_evidence_add (&evidence, i % 3, 1, 0.001));
-  while (!fi_evidence_add (&evidence, 1, 6, 0.001))
-    n_needed++;
-  fail_unless (n_needed <= 5);
-}
-GST_END_TEST;
-
 GST_START_TEST (test_patch_finds_its_face_and_no_other)
 {
   g_autoptr (GRand) rand = fi_test_rand ();
@@ -179,7 +124,7 @@ GST_START_TEST (test_patch_finds_its_face_and_no_other)
 
     fi_stage_place (stage, fi_stage_actor ((i + 1) % FI_STAGE_ACTORS), pose);
     FiPatchMatch other = fi_patch_find (&patch, &image, rect);
-    fail_unless (other.whole < 0.92f && other.part < 0.97f, "%f %f", other.whole, other.part);
+    fail_unless (other.change > 0.07f, "%f", other.change);
 
     pose.x += g_rand_double_range (rand, -0.28, 0.28) * pose.size;
     pose.y += g_rand_double_range (rand, -0.28, 0.28) * pose.size;
@@ -187,26 +132,14 @@ GST_START_TEST (test_patch_finds_its_face_and_no_other)
     fi_stage_place (stage, fi_stage_actor (i), pose);
     fi_stage_degrade (stage, 0.7f, 4, rand);
     FiPatchMatch same = fi_patch_find (&patch, &image, rect);
-    fail_unless (same.whole > 0.975f, "%f", same.whole);
+    fail_unless (same.change < 0.025f, "%f", same.change);
     fail_unless (
         fi_point_distance (fi_rect_centre (same.rect), (FiPoint){ pose.x, pose.y }) < 1.5f);
   }
 }
 GST_END_TEST;
 
-static gboolean
-is_in_a_window (const GArray *windows, FiRect face)
-{
-  for (guint i = 0; i < windows->len; i++) {
-    FiRect shown = fi_rect_intersect (face, g_array_index (windows, FiRect, i));
-
-    if (shown.w * shown.h >= 0.6f * face.w * face.h)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-GST_START_TEST (test_windows_show_whatever_comes_and_nothing_for_noise)
+GST_START_TEST (test_window_shows_whatever_comes_and_nothing_for_noise)
 {
   g_autoptr (GRand) rand = fi_test_rand ();
   g_autoptr (FiPicture) stage = fi_picture_new (1100, 900);
@@ -218,7 +151,7 @@ GST_START_TEST (test_windows_show_whatever_comes_and_nothing_for_noise)
     FiChanges changes = { 0 };
 
     fi_stage_clear (stage);
-    g_array_unref (fi_changes_find (&changes, &image, all, 48));
+    fi_changes_find (&changes, &image, all, 48);
     for (guint i = 0; i < n_faces; i++) {
       gint size = g_rand_int_range (rand, 48, 48 * 3);
       FiBox box = { g_rand_int_range (rand, 0, stage->width - size),
@@ -230,44 +163,46 @@ GST_START_TEST (test_windows_show_whatever_comes_and_nothing_for_noise)
     if (n_faces == 0)
       fi_stage_degrade (stage, 1.03f, 20, rand);
 
-    g_autoptr (GArray) windows = fi_changes_find (&changes, &image, all, 48);
-    fail_unless (windows->len <= n_faces * 2);
+    FiRect window = fi_changes_find (&changes, &image, all, 48);
+    assert_equals_int (window.w > 0, n_faces > 0);
     for (guint i = 0; i < n_faces; i++)
-      fail_unless (is_in_a_window (windows, faces[i]), "round %u, face %u", round, i);
+      fail_unless (fi_rect_overlap (fi_rect_intersect (faces[i], window), faces[i]) > 0.99f,
+          "round %u, face %u", round, i);
     fi_changes_clear (&changes);
   }
 }
 GST_END_TEST;
 
 typedef struct {
-  FiCrew *crew;
+  FiEngine *engine;
   gint counts[50];
 } Tally;
 
-static void
-count (guint index, gpointer data)
+static gboolean
+count (guint index, gpointer data, GError **error)
 {
   g_atomic_int_inc (&((Tally *) data)->counts[index]);
+  return TRUE;
 }
 
-static void
-count_all (guint index, gpointer data)
+static gboolean
+count_all (guint index, gpointer data, GError **error)
 {
   Tally *tally = data;
 
-  fi_crew_run (tally->crew, G_N_ELEMENTS (tally->counts), count, tally);
+  return fi_engine_run_tasks (tally->engine, G_N_ELEMENTS (tally->counts), count, tally, error);
 }
 
-GST_START_TEST (test_crew_runs_each_task_once_even_from_a_task)
+GST_START_TEST (test_pool_runs_each_task_once_even_from_a_task)
 {
-  Tally tally = { .crew = fi_crew_new (__i__) };
+  g_autoptr (FiEngine) engine = fi_engine_new (NULL, __i__, NULL);
+  Tally tally = { .engine = engine };
 
   for (gint round = 1; round <= 200; round++) {
-    fi_crew_run (tally.crew, 7, count_all, &tally);
+    g_assert_true (fi_engine_run_tasks (engine, 7, count_all, &tally, NULL));
     for (gsize i = 0; i < G_N_ELEMENTS (tally.counts); i++)
       g_assert_cmpint (tally.counts[i], ==, 7 * round);
   }
-  fi_crew_free (tally.crew);
 }
 GST_END_TEST;
 
@@ -283,11 +218,9 @@ track_parts_suite (void)
   tcase_add_test (tcase, test_damaged_zones_are_refused_or_sound);
   tcase_add_test (tcase, test_clock_goes_forward_whatever_the_timestamps);
   tcase_add_test (tcase, test_lateness_slows_work_but_never_stops_it);
-  tcase_add_loop_test (tcase, test_rate_holds_over_a_long_stay, 0, 5);
-  tcase_add_test (tcase, test_clear_looks_name_after_any_stay);
   tcase_add_test (tcase, test_patch_finds_its_face_and_no_other);
-  tcase_add_test (tcase, test_windows_show_whatever_comes_and_nothing_for_noise);
-  tcase_add_loop_test (tcase, test_crew_runs_each_task_once_even_from_a_task, 0, 3);
+  tcase_add_test (tcase, test_window_shows_whatever_comes_and_nothing_for_noise);
+  tcase_add_loop_test (tcase, test_pool_runs_each_task_once_even_from_a_task, 0, 3);
   return suite;
 }
 

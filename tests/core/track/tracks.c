@@ -151,33 +151,41 @@ GST_START_TEST (test_name_goes_after_a_dissolve)
       fi_stage_place (stage, fi_stage_actor (actor), fading_in);
       fi_camera_show (camera, image);
     }
-    fail_if (*name_of (scene_hold (actor, middle, 3 * 30)), "actor %d", actor);
+    fail_if (*name_of (scene_hold (actor, middle, 3)), "actor %d", actor);
     fi_camera_stop (camera);
   }
 }
 GST_END_TEST;
 
-/* Named faces that alter at the same time are each looked at less often. */
-GST_START_TEST (test_names_go_after_a_dissolve_of_a_crowd)
+GST_START_TEST (test_one_name_goes_to_one_face)
 {
-  g_free (stage);
-  stage = fi_picture_new (750, 320);
-  for (gint frame = -2; frame < 30 + 3 * 30; frame++) {
-    fi_stage_clear (stage);
-    for (gint i = 0; i < FI_STAGE_ACTORS - STRANGER; i++) {
-      gint column = i % 5, row = i / 5;
-      FiPose pose = { .x = 75 + 150 * column, .y = 80 + 160 * row, .size = 80 };
+  FiPose left = { .x = 100, .y = 120 }, right = { .x = 300, .y = 120 };
 
-      fi_stage_place (stage, fi_stage_actor (ADA), pose);
-      pose.transparency = CLAMP (1 - frame / 30.0f, 0, 1);
-      fi_stage_place (stage, fi_stage_actor (STRANGER + i), pose);
-    }
-    fi_camera_show (camera, fi_picture_as_image (stage));
+  set_mode (__i__);
+  for (gint i = 0; i < 40; i++) {
+    FiImage image = scene_set (ADA, left);
+
+    if (i >= 10)
+      fi_stage_place (stage, fi_stage_actor (ADA), right);
+    assert_equals_string (name_of (fi_stage_find (fi_camera_show (camera, image), left)), "ada");
   }
-  assert_equals_int (fi_camera_count_named (camera), FI_STAGE_ACTORS - STRANGER);
-  assert_equals_int (camera->result->n_faces, FI_STAGE_ACTORS - STRANGER);
-  for (guint i = 0; i < camera->result->n_faces; i++)
-    assert_equals_string (name_of (&camera->result->faces[i]), "");
+  assert_equals_int (fi_stage_find (camera->result, right)->status, FI_STATUS_UNCERTAIN);
+  assert_visits ("ada ?");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_stranger_who_is_then_enrolled_is_identified)
+{
+  FiPose near = { .x = 200, .y = 120, .size = 90 };
+  FiImage photo = scene_set (STRANGER, near);
+  g_autoptr (FiScratch) folder = fi_scratch_new ();
+
+  fi_test_save_person (folder, "cy", &photo);
+  assert_equals_int (scene_hold (STRANGER, near, 30)->status, FI_STATUS_UNKNOWN);
+  fail_unless (fi_camera_visit (camera, 0)->stranger < 30);
+  fi_camera_use_gallery (camera, folder);
+  scene_hold (STRANGER, near, 1);
+  assert_visits ("cy");
 }
 GST_END_TEST;
 
@@ -382,7 +390,8 @@ tracks_suite (void)
   tcase_add_loop_test (tcase, test_name_never_crosses_a_cut_or_a_gap, 0, N_MODES);
   tcase_add_test (tcase, test_each_person_at_a_cut_is_a_new_visit);
   tcase_add_test (tcase, test_name_goes_after_a_dissolve);
-  tcase_add_test (tcase, test_names_go_after_a_dissolve_of_a_crowd);
+  tcase_add_loop_test (tcase, test_one_name_goes_to_one_face, 0, N_MODES);
+  tcase_add_test (tcase, test_a_stranger_who_is_then_enrolled_is_identified);
   tcase_add_loop_test (tcase, test_ids_do_not_swap_when_people_cross, 0, 2 * N_MODES);
   tcase_add_test (tcase, test_face_blurred_on_arrival_is_named_once_sharp);
   tcase_add_loop_test (tcase, test_far_faces_get_no_name, 0, 2);

@@ -1,0 +1,27 @@
+#include "gallery/admission.h"
+
+/* More is asked of a photo to enrol than of a face to name: a swirl or a wheel that is enrolled
+ * lends its name to others for good. */
+#define MIN_PRESENCE 0.0f
+
+gboolean
+fi_portrait_admit (const FiPortrait *portrait, FiEngine *engine, FiQuality *quality, GError **error)
+{
+  const FiPartsModel *model = fi_parts_model_get (fi_engine_get_models (engine), error);
+
+  if (!model)
+    return FALSE;
+
+  FiQuality found = fi_quality_assess (model, portrait);
+  if (quality)
+    *quality = found;
+  /* Whoever passes a ready-made crop has chosen its size and pose. */
+  if (portrait->presence < (portrait->aligned ? FI_MIN_PRESENCE : MIN_PRESENCE))
+    g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no face is plainly visible");
+  else if (found.usual < FI_QUALITY_TO_ENROLL && !portrait->aligned)
+    g_set_error (
+        error, FI_ERROR, FI_ERROR_NO_FACE, "the face is %s", fi_flaw_describe (found.flaw));
+  else
+    return TRUE;
+  return FALSE;
+}

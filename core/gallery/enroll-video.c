@@ -1,0 +1,258 @@
+/* Picks the frames of a video that are worth enrolling. */
+#include "gallery/admission.h"
+#include "gallery/enroll.h"
+#include "gallery/entry.h"
+
+/* The video is cut into at most this many spans, which double in length as it goes on. Each span
+ * gets a few samples and keeps the best, so a long video costs little more than a short one. */
+#define N_SPANS 32
+#define FIRST_SPAN_NS 250000000
+#define SAMPLES_PER_SPAN 3
+#define USUAL_FRAME_NS 40000000
+
+#define MAX_PICKS 5
+#define SAME_PERSON_SCORE 2.5
+#define MAJORITY 0.6       /* Of the frames with a face, the subject must be in more than this. */
+#define GOOD_QUALITY 0.85f /* Of the best frame's. */
+#define MIN_NOVELTY 0.3f   /* Where 0 is a frame picked already, and 1 is a stranger. */
+
+typedef struct {
+  FiPortrait *portrait; /* NULL while the span has no usable face. */
+  gfloat quality;
+  guint64 time_ns;
+} Frame;
+
+struct _FiAudition {
+  FiEnrollment enrollment;
+  Frame kept[N_SPANS];
+  guint64 n_frames, start_ns, span_ns, next_sample_ns;
+  guint64 alone_ns, crowded_ns; /* In proportion to the time with a subject, and with a group. */
+  GError *refusal; /* Of the last frame that had a face, or else of the first of all. */
+};
+
+/* The frames that have a face, and how alike they are. Sets of them are masks. */
+typedef struct {
+  const Frame *kept[N_SPANS];
+  guint n;
+  gfloat evidence[N_SPANS][N_SPANS];
+  const FiCalibration *calibration;
+} Frames;
+
+FiAudition *
+fi_audition_new (FiGallery *gallery, const FiEnrollParams *params, GError **error)
+{
+  g_return_val_if_fail (params->name != NULL, NULL);
+
+  g_autoptr (FiAudition) self = g_new0 (FiAudition, 1);
+  self->span_ns = FIRST_SPAN_NS;
+  return fi_enrollment_init (&self->enrollment, gallery, params, error) ? g_steal_pointer (&self)
+                                                                        : NULL;
+}
+
+void
+fi_audition_free (FiAudition *self)
+{
+  for (guint i = 0; i < N_SPANS; i++)
+    g_clear_pointer (&self->kept[i].portrait, fi_portrait_free);
+  g_clear_error (&self->refusal);
+  fi_enrollment_clear (&self->enrollment);
+  g_free (self);
+}
+
+/* Takes @frame's portrait. */
+static void
+keep_better (Frame *kept, Frame frame)
+{
+  Frame worse = frame;
+
+  if (frame.portrait && (!kept->portrait || frame.quality > kept->quality)) {
+    worse = *kept;
+    *kept = frame;
+  }
+  g_clear_pointer (&worse.portrait, fi_portrait_free);
+}
+
+static Frame *
+find_span (FiAudition *self, guint64 elapsed_ns)
+{
+  for (; elapsed_ns / self->span_ns >= N_SPANS; self->span_ns *= 2) {
+    for (guint i = 1; i < N_SPANS; i++) {
+      keep_better (&self->kept[i / 2], self->kept[i]);
+      self->kept[i].portrait = NULL;
+    }
+  }
+  return &self->kept[elapsed_ns / self->span_ns];
+}
+
+gboolean
+fi_audition_add_frame (FiAudition *self, const FiImage *frame, guint64 time_ns, GError **error)
+{
+  if (!fi_view_check_frame (frame, error))
+    return FALSE;
+  if (time_ns == FI_TIME_NONE)
+    time_ns = self->start_ns + self->n_frames * USUAL_FRAME_NS;
+  if (self->n_frames++ == 0)
+    self->start_ns = time_ns;
+  if (time_ns < self->next_sample_ns)
+    return TRUE;
+
+  g_autoptr (GError) refusal = NULL;
+  g_autoptr (FiPortrait) portrait = fi_enrollment_find_face (&self->enrollment, frame, &refusal);
+  Frame *span = find_span (self, time_ns - self->start_ns);
+
+  self->next_sample_ns = time_ns + self->span_ns / SAMPLES_PER_SPAN;
+  if (g_error_matches (refusal, FI_ERROR, FI_ERROR_AMBIGUOUS))
+    self->crowded_ns += self->span_ns;
+
+  FiQuality quality;
+  if (portrait && fi_portrait_admit (portrait, self->enrollment.engine, &quality, &refusal)) {
+    self->alone_ns += self->span_ns;
+    keep_better (span, (Frame){ g_steal_pointer (&portrait), quality.usual, time_ns });
+  } else if (refusal->code != FI_ERROR_NO_FACE && refusal->code != FI_ERROR_AMBIGUOUS) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return FALSE;
+  } else if (!self->refusal || portrait || refusal->code == FI_ERROR_AMBIGUOUS) {
+    g_clear_error (&self->refusal);
+    self->refusal = g_steal_pointer (&refusal);
+  }
+  return TRUE;
+}
+
+static gboolean
+compare_frames (Frames *self, const FiEnrollment *enrollment, GError **error)
+{
+  const FiMatcher *matcher = enrollment->matcher;
+  g_autofree guint8 *data = g_malloc_n (self->n, matcher->template_bytes);
+  const guint32 people[N_SPANS] = { 0 };
+  FiTemplates templates = { self->n, data, people, 1 };
+  gfloat rank;
+
+  for (guint i = 0; i < self->n; i++) {
+    if (!fi_matcher_make_template (matcher, enrollment->engine, self->kept[i]->portrait,
+            data + i * matcher->template_bytes, error))
+      return FALSE;
+  }
+  for (guint i = 0; i < self->n; i++) {
+    g_autofree gpointer probe =
+        fi_matcher_make_probe (matcher, enrollment->engine, self->kept[i]->portrait, error);
+
+    if (!probe)
+      return FALSE;
+    matcher->klass->scan (
+        matcher, probe, &templates, self->evidence[i], matcher->klass->ranks_people ? &rank : NULL);
+  }
+  return TRUE;
+}
+
+/* The subject is the frame that most others look like, and those others. */
+static guint32
+find_subject (const Frames *self)
+{
+  guint32 subject = 0;
+
+  for (guint i = 0; i < self->n; i++) {
+    guint32 alike = 1u << i;
+
+    for (guint j = 0; j < self->n; j++)
+      alike |= (guint32) (fi_calibration_pair_score (self->calibration, self->evidence[i][j]) >=
+                   SAME_PERSON_SCORE)
+          << j;
+    if (__builtin_popcount (alike) > __builtin_popcount (subject))
+      subject = alike;
+  }
+  return subject;
+}
+
+static gfloat
+novelty (const Frames *self, guint frame, guint32 picked)
+{
+  const gfloat *evidence = self->evidence[frame];
+  gfloat stranger = self->calibration->quantiles[1], least = 1;
+
+  for (guint i = 0; i < self->n; i++) {
+    if (picked >> i & 1)
+      least = MIN (least, (evidence[frame] - evidence[i]) / (evidence[frame] - stranger));
+  }
+  return least;
+}
+
+/* First the best of all; then, among the good, always the least like those picked. */
+static guint32
+pick (const Frames *self, guint32 subject)
+{
+  guint best = __builtin_ctz (subject);
+
+  for (guint i = 0; i < self->n; i++) {
+    if (subject >> i & 1 && self->kept[i]->quality > self->kept[best]->quality)
+      best = i;
+  }
+
+  guint32 picked = 0;
+  for (guint32 next = 1u << best; next && __builtin_popcount (picked) < MAX_PICKS;) {
+    gfloat most = MIN_NOVELTY;
+
+    picked |= next;
+    next = 0;
+    for (guint i = 0; i < self->n; i++) {
+      if (subject >> i & 1 && self->kept[i]->quality >= GOOD_QUALITY * self->kept[best]->quality &&
+          novelty (self, i, picked) > most) {
+        most = novelty (self, i, picked);
+        next = 1u << i;
+      }
+    }
+  }
+  return picked;
+}
+
+static gboolean
+enroll_frames (const Frames *self, const FiEnrollment *enrollment, guint32 picked,
+    const gchar *file, GError **error)
+{
+  g_autoptr (GPtrArray) entries = fi_entries_new ();
+  g_autoptr (GArray) records = fi_records_new ();
+
+  for (guint i = 0; i < self->n; i++) {
+    guint64 time_ms = self->kept[i]->time_ns / 1000000;
+
+    if (!(picked >> i & 1))
+      continue;
+
+    /* A media fragment, which some players can open. */
+    g_autofree gchar *moment = g_strdup_printf (
+        "%s#t=%" G_GUINT64_FORMAT ".%03u", file, time_ms / 1000, (guint) (time_ms % 1000));
+    FiRecord record = { .entry = fi_entries_add (entries, moment) };
+    record.entry->name = g_strdup (enrollment->name);
+    if (!fi_enrollment_fill (enrollment, self->kept[i]->portrait, &record, error))
+      return FALSE;
+    g_array_append_val (records, record);
+  }
+  return fi_enrollment_commit (enrollment, records, error);
+}
+
+gboolean
+fi_audition_enroll (FiAudition *self, const gchar *file, GError **error)
+{
+  Frames frames = { .calibration = &self->enrollment.matcher->calibration };
+
+  for (guint i = 0; i < N_SPANS; i++) {
+    if (self->kept[i].portrait)
+      frames.kept[frames.n++] = &self->kept[i];
+  }
+  if (frames.n == 0) {
+    g_set_error (error, FI_ERROR, self->refusal ? self->refusal->code : FI_ERROR_NO_FACE,
+        "no frame can be used: %s", self->refusal ? self->refusal->message : "there are none");
+    return FALSE;
+  }
+  if (!compare_frames (&frames, &self->enrollment, error))
+    return FALSE;
+
+  /* In a video of a group, whoever chances to be alone for a moment is not its subject. */
+  guint32 subject = find_subject (&frames);
+  if (__builtin_popcount (subject) <= MAJORITY * frames.n || self->crowded_ns > self->alone_ns) {
+    g_set_error_literal (error, FI_ERROR, FI_ERROR_AMBIGUOUS,
+        "it shows several people, and none is plainly the subject");
+    return FALSE;
+  }
+  return enroll_frames (
+      &frames, &self->enrollment, pick (&frames, subject), file ? file : "", error);
+}

@@ -1,0 +1,83 @@
+#include "still.h"
+
+#include "faceident/batch.h"
+
+typedef struct {
+  const FiMatchContext *context;
+  const FiImage *image;
+  const GArray *detections; /* NULL for a face crop. */
+  GArray *faces;
+} Still;
+
+static void
+clear_face (gpointer data)
+{
+  FiStillFace *face = data;
+
+  g_clear_pointer (&face->sighting.verdict, fi_verdict_unref);
+  g_clear_pointer (&face->sample, fi_sample_unref);
+}
+
+static gboolean
+match_face (guint index, gpointer data, GError **error)
+{
+  const Still *self = data;
+  FiStillFace *face = &g_array_index (self->faces, FiStillFace, index);
+  const FiDetection *detection =
+      self->detections ? &g_array_index (self->detections, FiDetection, index) : NULL;
+
+  face->sample = fi_sample_new (self->context, self->image, detection, error);
+  face->sighting.verdict =
+      face->sample ? fi_sample_judge (face->sample, self->context, 1, error) : NULL;
+  if (face->sighting.verdict)
+    face->sighting.status = face->sighting.verdict->status;
+  return face->sighting.verdict != NULL;
+}
+
+static GArray *
+detect (const FiMatchContext *context, const FiImage *image, const FiStillParams *params,
+    GError **error)
+{
+  GArray *found = fi_detect_faces (context->engine, image,
+      &(FiSearch){ .min_face_size = params->min_face_size, .any_way_up = TRUE }, error);
+
+  for (guint i = found && params->zones ? found->len : 0; i-- > 0;) {
+    FiPoint centre = fi_rect_centre (g_array_index (found, FiDetection, i).rect);
+
+    if (!fi_zones_contain (params->zones, fi_view_bounds (image), centre))
+      g_array_remove_index (found, i);
+  }
+  return found;
+}
+
+GArray *
+fi_still_analyse (const FiMatchContext *context, const FiImage *image, const FiStillParams *params,
+    GError **error)
+{
+  g_autoptr (GArray) detections = params->aligned ? NULL : detect (context, image, params, error);
+  g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiStillFace));
+
+  if (!params->aligned && !detections)
+    return NULL;
+  g_array_set_clear_func (faces, clear_face);
+  for (guint i = 0; i < (detections ? detections->len : 1); i++) {
+    FiRect rect =
+        detections ? g_array_index (detections, FiDetection, i).rect : fi_view_bounds (image);
+
+    g_array_append_vals (faces, &(FiStillFace){ fi_sighting_at (image, rect), NULL }, 1);
+  }
+
+  guint n = MIN (faces->len, FI_MAX_MATCHED_FACES);
+  if (!fi_engine_run_tasks (
+          context->engine, n, match_face, &(Still){ context, image, detections, faces }, error))
+    return NULL;
+
+  FiSighting *sightings[FI_MAX_MATCHED_FACES];
+  gdouble claims[FI_MAX_MATCHED_FACES];
+  for (guint i = 0; i < n; i++) {
+    sightings[i] = &g_array_index (faces, FiStillFace, i).sighting;
+    claims[i] = sightings[i]->verdict->pair_score;
+  }
+  fi_sightings_settle_names (sightings, claims, n);
+  return g_steal_pointer (&faces);
+}

@@ -11,6 +11,7 @@
 #include <immintrin.h>
 
 #define LENGTH 32767.0f
+#define MAX_FILTER_GAIN 1.99f
 #define SPAN 64
 #define MIN_INPUTS 32 /* With fewer, the rounding costs what the products save. */
 #define LANES 16
@@ -180,6 +181,20 @@ run (const FiLayer *layer, const gfloat *slopes, const FiMap *in, const FiMap *o
       in, out);
 }
 
+/* A filter may be twice as long as a pixel, if each of its weights then fits. */
+static void
+round_filter (const gfloat *weights, gsize n, gint16 *rounded, gfloat *scale)
+{
+  gfloat gain = MAX_FILTER_GAIN;
+
+  round_rows (weights, 1, n, rounded, scale);
+  for (gsize i = 0; i < n; i++)
+    gain = MIN (gain, LENGTH / (ABS (rounded[i]) + 1));
+  *scale /= gain;
+  for (gsize i = 0; i < n; i++)
+    rounded[i] = (gint32) rintf (weights[i] / *scale);
+}
+
 static gboolean
 adopt (FiLayer *layer, guint n_inputs)
 {
@@ -189,17 +204,17 @@ adopt (FiLayer *layer, guint n_inputs)
     return FALSE;
 
   g_autoptr (GArray) weights = layer->weights;
-  g_autofree gint16 *rounded = g_new (gint16, weights->len);
+  g_autofree gint16 *rounded = g_new (gint16, n_inputs);
   gint16 *packed = g_aligned_alloc (weights->len, sizeof *packed, 64);
 
   layer->weights = fi_floats_new (layer->channels);
-  round_rows ((const gfloat *) weights->data, layer->channels, n_inputs, rounded,
-      (gfloat *) layer->weights->data);
   for (gsize f = 0; f < layer->channels; f++) {
     gint16 *tile = packed + (f - f % TILE_FILTERS) * n_inputs + 2 * (f % TILE_FILTERS);
 
+    round_filter (&g_array_index (weights, gfloat, f * n_inputs), n_inputs, rounded,
+        &g_array_index (layer->weights, gfloat, f));
     for (gsize i = 0; i < n_inputs; i += 2)
-      memcpy (tile + i * TILE_FILTERS, rounded + f * n_inputs + i, 2 * sizeof *packed);
+      memcpy (tile + i * TILE_FILTERS, rounded + i, 2 * sizeof *packed);
   }
   layer->quantised =
       g_bytes_new_with_free_func (packed, weights->len * sizeof *packed, g_aligned_free, packed);

@@ -10,6 +10,8 @@ checks=(limits no-avx chaos threads soak fuzz-{weights,models,gallery,zones} new
 : "${FACEIDENT_THREAD_ROUNDS:=20}" "${FACEIDENT_FUZZ_SECONDS:=600}" "${FACEIDENT_RTSP_SECONDS:=300}"
 : "${FACEIDENT_SEED:=$RANDOM}" "${FACEIDENT_DISTROS:=bookworm trixie}"
 
+models=$PWD/build/tests/models
+
 usage() {
   cat <<EOF
 Usage: ./run stress [NAME...]
@@ -35,12 +37,13 @@ EOF
 
 # Makes the build folder $1, with the options that follow, unless it is there.
 set_up() {
-  [[ -f $1/build.ninja ]] || meson setup "$1" -Dmodels=build/models "${@:2}" >/dev/null
+  [[ -f $1/build.ninja ]] || meson setup "$1" -Dmodels="$models" "${@:2}" >/dev/null
 }
 
 # Runs the test $2 of the build folder $1 for as long as it takes.
 run_test() {
-  meson test -C "$1" --verbose --timeout-multiplier 0 "$2"
+  meson compile -C "$1" tests/models/test-networks >/dev/null &&
+    meson test -C "$1" --verbose --timeout-multiplier 0 "$2"
 }
 
 run_script() {
@@ -54,7 +57,7 @@ fuzz() {
     -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all' &&
     ninja -C build-fuzz tests/stress/fuzz >/dev/null &&
     mkdir -p "$corpus" "$findings" &&
-    FACEIDENT_FUZZ=$1 FACEIDENT_CORPUS=$corpus FACEIDENT_MODEL_DIR=build/models \
+    FACEIDENT_FUZZ=$1 FACEIDENT_CORPUS=$corpus FACEIDENT_SOURCE_DIR=$PWD \
       G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1 build-fuzz/tests/stress/fuzz \
       -max_total_time="$FACEIDENT_FUZZ_SECONDS" -seed="$FACEIDENT_SEED" -verbosity=0 \
       -timeout=120 -report_slow_units=120 -entropic_scale_per_exec_time=1 -print_funcs=0 \
@@ -100,6 +103,8 @@ done
 (($# == 0)) || checks=("$@")
 
 export FACEIDENT_SOAK_FRAMES FACEIDENT_CHAOS_STEPS FACEIDENT_THREAD_ROUNDS FACEIDENT_SEED
+export FACEIDENT_MODEL_DIR=$models
+meson compile -C build test-downloads >/dev/null || exit
 status=0
 summary=()
 for name in "${checks[@]}"; do

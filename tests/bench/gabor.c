@@ -58,7 +58,7 @@ main (int argc, char **argv)
   }
 
   g_autofree gchar *script =
-      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests/bench/opencv_peer.py", NULL);
+      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests/bench/gabor_peer.py", NULL);
   compare_with ("ORC's C fallback", "6x",
       (const gchar *[]){ "env", "ORC_CODE=backup", argv[0], "--alone", NULL }, us);
   compare_with (

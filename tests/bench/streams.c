@@ -1,28 +1,26 @@
-/* Times the element on real footage, beside dlib and GStreamer's facedetect. Decoding and start-up
- * are left out. It fails if the timed run misses or misnames anybody, but not for being slow. */
+/* Times the element on real footage, beside YuNet and SFace. Decoding and start-up are left out. It
+ * fails if the timed run misses or misnames anybody, but not for being slow. */
 #include <gst/check/gstharness.h>
-#include <math.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "reel.h"
 
 #define MAX_WAIT (300 * GST_MSECOND)
-#define PEER_SPACING 53 /* The peers spend the same on every frame, so a sample of them serves. */
+#define PEER_SPACING 53 /* The peer keeps nothing from frame to frame, so a sample serves. */
 #define THREAD_FRAMES 200
 
 typedef struct {
   const gchar *work, *properties;
   FiReel reel;
-  gint target;
 } Row;
 
 static const Row rows[] = {
-  { "720p, one moving person", "", fi_reel_signers, 25 },
-  { "720p, movement and no face", "", fi_reel_room, 40 },
-  { "720p, still and noisy", "", fi_reel_still, 100 },
-  { "720p, every frame, faces from 80", "every-frame=true min-face-size=80", fi_reel_signers, 4 },
-  { "1080p, ten faces", "", fi_reel_mosaic, 25 },
+  { "720p, one moving person", "", fi_reel_signers },
+  { "720p, movement and no face", "", fi_reel_room },
+  { "720p, still and noisy", "", fi_reel_still },
+  { "720p, every frame", "every-frame=true", fi_reel_signers },
+  { "1080p, ten faces", "", fi_reel_mosaic },
 };
 
 /* One element, fed frames and timed. */
@@ -34,7 +32,7 @@ typedef struct {
   GstClockTime now, cut; /* When the latest newcomers came. */
   GPtrArray *awaited;    /* Their names, until they are given. */
   guint n_faults;
-  GPtrArray *samples; /* Frames for the peers, in RGB. */
+  GPtrArray *samples; /* Frames for the peer, in BGR. */
 } Run;
 
 static gdouble
@@ -118,16 +116,17 @@ push (Run *run, GstSample *frame)
 static void
 analyse (GstSample *frame, const gchar *const *newcomers, gpointer data)
 {
-  g_autoptr (GstCaps) rgb = gst_caps_from_string ("video/x-raw,format=RGB");
+  g_autoptr (GstCaps) bgr = gst_caps_from_string ("video/x-raw,format=BGR");
   Run *run = data;
 
   for (; newcomers && *newcomers; newcomers++) {
-    g_ptr_array_add (run->awaited, g_strdup (*newcomers));
+    if (!g_ptr_array_find_with_equal_func (run->awaited, *newcomers, g_str_equal, NULL))
+      g_ptr_array_add (run->awaited, g_strdup (*newcomers));
     run->cut = run->now;
   }
   if (run->n_frames % PEER_SPACING == 0)
     g_ptr_array_add (
-        run->samples, gst_video_convert_sample (frame, rgb, GST_CLOCK_TIME_NONE, NULL));
+        run->samples, gst_video_convert_sample (frame, bgr, GST_CLOCK_TIME_NONE, NULL));
   push (run, frame);
 
   if (run->awaited->len > 0 && run->now - run->cut > MAX_WAIT) {
@@ -135,22 +134,6 @@ analyse (GstSample *frame, const gchar *const *newcomers, gpointer data)
     g_ptr_array_set_size (run->awaited, 0);
     run->n_faults++;
   }
-}
-
-static gdouble
-time_facedetect (const GPtrArray *samples)
-{
-  if (!gst_registry_check_feature_version (gst_registry_get (), "facedetect", 1, 0, 0)) {
-    g_printerr ("SKIP facedetect: it comes with gstreamer1.0-opencv\n");
-    return NAN;
-  }
-
-  g_autoptr (Run) run = run_new ("facedetect display=false updates=none min-size-width=48 "
-                                 "min-size-height=48",
-      CLOCK_PROCESS_CPUTIME_ID);
-  for (guint i = 0; i < samples->len; i += 4)
-    push (run, samples->pdata[i]);
-  return run_mean_ms (run);
 }
 
 static void
@@ -171,32 +154,22 @@ save_frames (const GPtrArray *samples, const gchar *path)
 }
 
 static gdouble
-time_dlib (const GPtrArray *samples)
+time_peer (const GPtrArray *samples)
 {
-  const gchar *chosen = g_getenv ("FACEIDENT_PEER_PYTHON");
-  g_autofree gchar *python = chosen
-      ? g_strdup (chosen)
-      : g_build_filename (g_getenv ("FACEIDENT_BUILD_DIR"), "peers", "bin", "python", NULL);
-
-  if (!g_file_test (python, G_FILE_TEST_IS_EXECUTABLE)) {
-    g_printerr ("SKIP dlib: there is no %s (set FACEIDENT_PEER_PYTHON)\n", python);
-    return NAN;
-  }
-
   GstVideoInfo info;
   gst_video_info_from_caps (&info, gst_sample_get_caps (samples->pdata[0]));
 
   g_autoptr (FiScratch) scratch = fi_scratch_new ();
   g_autofree gchar *frames = g_build_filename (scratch, "frames", NULL);
   g_autofree gchar *script =
-      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests", "bench", "dlib_peer.py", NULL);
+      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests", "bench", "speed_peer.py", NULL);
   g_autofree gchar *width = g_strdup_printf ("%d", info.width);
   g_autofree gchar *height = g_strdup_printf ("%d", info.height), *output = NULL;
   gint status;
 
   save_frames (samples, frames);
   g_assert_true (
-      g_spawn_sync (NULL, (gchar *[]){ python, "-Wignore", script, frames, width, height, NULL },
+      g_spawn_sync (NULL, (gchar *[]){ "/usr/bin/python3", script, frames, width, height, NULL },
           NULL, 0, NULL, NULL, &output, NULL, &status, NULL));
   g_assert_cmpint (status, ==, 0);
   return g_ascii_strtod (output, NULL);
@@ -221,10 +194,8 @@ time_row (const Row *row, const gchar *gallery)
   g_signal_connect (faceident, "face-event", G_CALLBACK (on_event), run);
   row->reel (analyse, run);
 
-  gdouble ms = run_mean_ms (run), dlib = time_dlib (run->samples);
-  gdouble facedetect = time_facedetect (run->samples);
-  g_print ("%-34s %9.2f %7.1f %10.1f %8.1fx %6dx\n", row->work, ms, dlib, facedetect, dlib / ms,
-      row->target);
+  gdouble ms = run_mean_ms (run), peer = time_peer (run->samples);
+  g_print ("%-28s %9.2f %7.2f %6.1fx\n", row->work, ms, peer, peer / ms);
   return run->n_faults;
 }
 
@@ -253,8 +224,8 @@ time_threads (const gchar *gallery)
     for (guint i = 0; i < 40; i++)
       push (i < 20 ? one : two, frames->pdata[start + i % 20]);
   }
-  g_print ("720p, every frame: %.2f ms on one thread, %.2f ms on two: %.2fx (target 1.6x)\n",
-      run_mean_ms (one), run_mean_ms (two), run_mean_ms (one) / run_mean_ms (two));
+  g_print ("720p, every frame: %.2f ms on one thread, %.2f ms on two: %.2fx\n", run_mean_ms (one),
+      run_mean_ms (two), run_mean_ms (one) / run_mean_ms (two));
 }
 
 int
@@ -268,10 +239,12 @@ main (int argc, char **argv)
 
   g_autoptr (FiScratch) gallery = fi_scratch_new ();
   fi_footage_enrol_signers (gallery, NULL, FI_FOOTAGE_HALF_SECOND);
-  g_print ("%-34s %9s %7s %10s %9s %7s\n", "CPU ms a frame", "faceident", "dlib", "facedetect",
-      "to dlib", "target");
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    n_faults += time_row (&rows[i], gallery);
-  time_threads (gallery);
+  g_print ("%-28s %9s %7s %7s\n", "CPU ms a frame", "faceident", "peer", "ratio");
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
+    if (argc < 2 || strstr (rows[i].work, argv[1]))
+      n_faults += time_row (&rows[i], gallery);
+  }
+  if (argc < 2 || g_str_equal (argv[1], "threads"))
+    time_threads (gallery);
   return n_faults > 0;
 }

@@ -3,8 +3,7 @@
 import math
 import time
 
-import cv2
-import numpy
+from peers import cv2, numpy
 
 
 def kernels():
@@ -25,6 +24,5 @@ def time_once(face, bank):
 
 
 if __name__ == "__main__":
-    cv2.setNumThreads(1)
     noise, all_kernels = numpy.random.rand(96, 96).astype(numpy.float32), list(kernels())
     print(numpy.median([time_once(noise, all_kernels) for _ in range(100)]))

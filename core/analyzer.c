@@ -57,9 +57,8 @@ fi_analyzer_configure (FiAnalyzer *self, const FiAnalyzerParams *params, GError 
 
   if (!comparer)
     return FALSE;
-  if (params->false_alarm_rate != self->params.false_alarm_rate || params->top != self->params.top)
-    fi_tracker_reconsider (self->tracker);
 
+  fi_tracker_reconsider (self->tracker);
   g_clear_pointer (&self->zones, fi_zones_free);
   g_clear_pointer (&self->spare_comparer, fi_matcher_unref);
   self->zones = g_steal_pointer (&zones);

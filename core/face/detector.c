@@ -6,7 +6,7 @@
 #include "face/portrait.h"
 
 #define CLOSE_MARGIN 1.6f     /* The input of a close look, in widths of the face. */
-#define FAINT_CONFIDENCE 0.2f /* The least that is worth one. */
+#define FAINT_CONFIDENCE 0.1f /* The least that is worth one. */
 /* A close look that finds a face is free, or crowds would be lost. */
 #define MAX_VAIN_LOOKS 32
 

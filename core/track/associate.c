@@ -16,6 +16,7 @@ enum {
   COST_CONTINUED,
   COST_WEAK, /* As in ByteTrack, a weak detection only continues a track that no strong one does. */
   COST_TENTATIVE,
+  COST_REPLACED, /* A face that nobody has is in the track's place, and the track will end on it. */
 };
 
 typedef struct {
@@ -87,16 +88,18 @@ settle_doubt (Pair *pair, const FiFrameContext *context, GError **error)
 {
   FiSample *sample = pair->observation->sample;
   FiIdentityState *identity = &pair->track->identity;
+  gboolean in_place = is_in_place (pair->track, pair->observation);
   FiFit fit = FI_FIT_UNSURE;
 
   if (sample && !fi_identity_compare (identity, sample, context->match, &fit, error))
     return FALSE;
   if (fit == FI_FIT_SAME)
     pair->cost = COST_RECOGNISED + fmodf (pair->cost, 1);
-  else if (fit == FI_FIT_OTHER || identity->status == FI_STATUS_KNOWN ||
-      !is_in_place (pair->track, pair->observation))
+  else if (fit == FI_FIT_OTHER && in_place && pair->track->state == FI_TRACK_CONFIRMED)
+    pair->cost = COST_REPLACED;
+  else if (fit == FI_FIT_OTHER || identity->status == FI_STATUS_KNOWN || !in_place)
     pair->cost = INFINITY;
-  pair->track->contested |= fit == FI_FIT_UNSURE;
+  pair->observation->contested |= fit == FI_FIT_UNSURE;
   return TRUE;
 }
 

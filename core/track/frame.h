@@ -25,6 +25,7 @@ typedef struct {
   FiDetection face; /* With a confidence of 0 if it is only where a track's picture has moved to. */
   gint given;       /* Its index in FiFrame.boxes, or -1. */
   FiSample *sample; /* Or NULL, until one is needed. */
+  gboolean contested;     /* Its sample could not tell whether it is that of a track nearby. */
   struct _FiTrack *track; /* Or NULL, until it is associated with one. */
 } FiObservation;
 

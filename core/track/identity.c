@@ -64,8 +64,9 @@ rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_sco
 {
   const FiSample *poorer =
       self->samples[0]->quality.usual < sample->quality.usual ? self->samples[0] : sample;
-  FiQuality quality = raise_quality (poorer->quality, SAME_DAY_GAIN);
+  FiQuality quality = poorer->quality;
 
+  quality.least += SAME_DAY_GAIN;
   return fi_quality_rules_out (&quality, pair_score, power) ||
       (quality.usual >= FI_QUALITY_GOOD && pair_score < OTHER_FIT_SHARE * self->usual_fit);
 }

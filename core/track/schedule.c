@@ -130,18 +130,32 @@ search_frame (FiSchedule *self, const FiFrameContext *context, gboolean urgent,
   return faces != NULL;
 }
 
-/* Looks closely where a track expects its face, if that is due. Failing that, the track's picture
- * stands in for a detection for as long as it can be followed. */
 static gboolean
-observe_track (
-    const FiTrack *track, const FiFrameContext *context, GArray *observations, GError **error)
+touches_another (const FiTrack *track, const GPtrArray *tracks)
+{
+  for (guint i = 0; i < tracks->len; i++) {
+    const FiTrack *other = tracks->pdata[i];
+
+    if (other != track && other->state == FI_TRACK_CONFIRMED &&
+        fi_rect_overlap (other->expected.rect, track->expected.rect) > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Looks closely where a track expects its face, if that is due. Failing that, the track's picture
+ * stands in for a detection, unless it may be following the edge of a face that passes in front. */
+static gboolean
+observe_track (const FiTrack *track, const GPtrArray *tracks, const FiFrameContext *context,
+    GArray *observations, GError **error)
 {
   FiDetection face = track->expected;
+  gboolean crowded = !context->hurried && track->unbroken && touches_another (track, tracks);
 
-  if (!context->hurried && fi_track_needs_detection (track, context) &&
+  if ((crowded || (!context->hurried && fi_track_needs_detection (track, context))) &&
       !fi_detect_closely (context->match->engine, context->image, &face, error))
     return FALSE;
-  if ((face.confidence > 0 || fi_track_may_coast (track, context)) &&
+  if ((face.confidence > 0 || (!crowded && fi_track_may_coast (track, context))) &&
       !is_observed (observations, face.rect))
     observe (observations, context, face, -1);
   return TRUE;
@@ -181,7 +195,7 @@ fi_schedule_observe (
     const FiTrack *track = tracks->pdata[i];
 
     if (!is_observed (observations, track->expected.rect) &&
-        !observe_track (track, context, observations, error))
+        !observe_track (track, tracks, context, observations, error))
       return NULL;
   }
   return g_steal_pointer (&observations);

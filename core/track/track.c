@@ -45,7 +45,7 @@ fi_track_predict (FiTrack *self, const FiFrameContext *context)
   self->expected = (FiDetection){ .rect = fi_path_predict (&self->path, clock->now_ns),
     .roll = self->roll,
     .roll_is_known = self->identity.n_samples > 0 };
-  self->unbroken = self->altered = self->contested = FALSE;
+  self->unbroken = self->altered = FALSE;
   self->observation = NULL;
   if (fi_clock_since (clock, self->path.seen_ns) > MIN (clock->step_ns, MAX_FRAME_SPACING))
     return;

@@ -34,7 +34,6 @@ typedef struct _FiTrack {
   FiDetection expected;
   gboolean unbroken;          /* Its picture runs on from the frame before. */
   gboolean altered;           /* Its picture is no longer like that of the fitted patch. */
-  gboolean contested;         /* A face within its reach may or may not be its own. */
   FiObservation *observation; /* Or NULL. */
 
   /* As it was last reported. */

@@ -8,8 +8,8 @@
 #include "track/schedule.h"
 #include "track/visit.h"
 
-/* A face that may be that of a named track which is lost waits this long for a better sample,
- * before it becomes a visit of its own. */
+/* A face that may be that of a lost track waits this long for a better sample, before it becomes a
+ * visit of its own. */
 #define MAX_WAIT FI_MILLISECONDS (250)
 
 struct _FiTracker {
@@ -79,6 +79,7 @@ static gboolean
 begin_frame (FiTracker *self, FiFrameContext *context, GError **error)
 {
   FiRect view = fi_view_bounds (context->image);
+  gboolean resized = view.w != self->view.w || view.h != self->view.h;
 
   if (!fi_clock_advance (&self->clock, context->frame->time_ns)) {
     fi_tracker_end (self);
@@ -88,15 +89,15 @@ begin_frame (FiTracker *self, FiFrameContext *context, GError **error)
     FiTrack *track = self->tracks->pdata[i];
     gboolean holds = TRUE;
 
-    if (view.w != self->view.w || view.h != self->view.h)
+    if (resized)
       fi_path_rescale (&track->path, self->view, view);
     if (self->outdated && !fi_identity_reconsider (&track->identity, context->match, &holds, error))
       return FALSE;
-    if (!holds) {
+    if (!holds)
       end_track (self, track);
-      fi_schedule_reset (&self->schedule);
-    }
   }
+  if (self->outdated || resized)
+    fi_schedule_reset (&self->schedule);
   self->outdated = FALSE;
   context->view = self->view = view;
   context->clock = &self->clock;
@@ -164,20 +165,6 @@ update_tracks (FiTracker *self, const FiFrameContext *context, GError **error)
   return TRUE;
 }
 
-/* A track that is lost, and that a sample could not tell from @track. */
-static gboolean
-is_contested (const FiTracker *self, const FiTrack *track)
-{
-  for (guint i = 0; i < self->tracks->len; i++) {
-    const FiTrack *other = self->tracks->pdata[i];
-
-    if (other->contested && !other->observation && other->identity.status == FI_STATUS_KNOWN &&
-        fi_rect_overlap (other->expected.rect, track->path.rect) > 0)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static gboolean
 is_a_face (const FiTrack *track)
 {
@@ -210,7 +197,7 @@ change_states (FiTracker *self, const FiFrameContext *context)
           seen && fi_frame_counts (context, seen->face.rect) ? FI_TRACK_CONFIRMED : FI_TRACK_LOST;
     else if (seen && !context->hurried && may_appear (seen, context) && is_a_face (track) &&
         (fi_clock_since (context->clock, track->born_ns) + context->clock->step_ns > MAX_WAIT ||
-            !is_contested (self, track)))
+            !seen->contested))
       confirm (self, track);
   }
   for (guint i = self->tracks->len; i-- > 0 && !context->hurried;) {

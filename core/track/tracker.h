@@ -15,7 +15,8 @@ void fi_tracker_free (FiTracker *self);
 /* Takes the next frame, and fills in the rest of @context. */
 gboolean fi_tracker_update (FiTracker *self, FiFrameContext *context, GError **error);
 
-/* Says that the gallery or the rate is a new one, so that every track is judged again. */
+/* Says that the gallery or the settings have changed: the next frame is searched whole, and every
+ * track is judged again. */
 void fi_tracker_reconsider (FiTracker *self);
 
 /* Ends every track. */

@@ -237,17 +237,22 @@ GST_START_TEST (test_face_blurred_on_arrival_is_named_once_sharp)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_far_faces_get_no_name)
+GST_START_TEST (test_far_faces_get_the_right_name_or_none)
 {
   camera->params.min_face_size = FI_SMALLEST_FACE_SIZE;
   set_mode (__i__);
   for (gint size = 8; size <= 24; size += 4) {
-    const FiFace *face = scene_hold (ADA, (FiPose){ .x = 200, .y = 120, .size = size }, 3);
+    FiPose pose = { .x = 200, .y = 120, .size = size };
+    const FiFace *face = scene_hold (ADA, pose, 3);
 
-    fail_unless (face ? face->status == FI_STATUS_UNCERTAIN : size < 24, "at %d pixels", size);
+    fail_unless (face ? face->status != FI_STATUS_UNKNOWN : size < 24, "at %d pixels", size);
+    fail_unless (!*name_of (face) || (size > 12 && g_str_equal (face->name, "ada")));
     fi_camera_stop (camera);
+    for (gint actor = STRANGER; actor < FI_STAGE_ACTORS; actor++) {
+      fail_if (*name_of (scene_hold (actor, pose, 3)), "actor %d at %d pixels", actor, size);
+      fi_camera_stop (camera);
+    }
   }
-  assert_equals_int (fi_camera_count_named (camera), 0);
 }
 GST_END_TEST;
 
@@ -394,7 +399,7 @@ tracks_suite (void)
   tcase_add_test (tcase, test_a_stranger_who_is_then_enrolled_is_identified);
   tcase_add_loop_test (tcase, test_ids_do_not_swap_when_people_cross, 0, 2 * N_MODES);
   tcase_add_test (tcase, test_face_blurred_on_arrival_is_named_once_sharp);
-  tcase_add_loop_test (tcase, test_far_faces_get_no_name, 0, 2);
+  tcase_add_loop_test (tcase, test_far_faces_get_the_right_name_or_none, 0, 2);
   tcase_add_test (tcase, test_dark_grey_video_gives_the_right_name_or_none);
   tcase_add_test (tcase, test_gallery_changes_reach_a_running_track);
   tcase_add_test (tcase, test_name_goes_at_once_with_its_gallery);

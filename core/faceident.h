@@ -7,5 +7,6 @@
 #include "faceident/analyzer.h"
 #include "faceident/base.h"
 #include "faceident/gallery.h"
+#include "faceident/history.h"
 #include "faceident/image.h"
 #include "faceident/json.h"

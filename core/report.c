@@ -6,7 +6,7 @@ struct _FiReport {
   FiResult result;
   guint top;
   GArray *faces, *events;
-  GPtrArray *verdicts, *memory; /* What those point into. */
+  GPtrArray *verdicts, *samples, *memory; /* What those point into. */
 };
 
 FiSighting
@@ -41,6 +41,7 @@ fi_report_new (void)
   self->faces = g_array_new (FALSE, FALSE, sizeof (FiFace));
   self->events = g_array_new (FALSE, FALSE, sizeof (FiEvent));
   self->verdicts = g_ptr_array_new_with_free_func ((GDestroyNotify) fi_verdict_unref);
+  self->samples = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   self->memory = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -51,6 +52,7 @@ fi_report_free (FiReport *self)
   g_array_unref (self->faces);
   g_array_unref (self->events);
   g_ptr_array_unref (self->verdicts);
+  g_ptr_array_unref (self->samples);
   g_ptr_array_unref (self->memory);
   g_free (self);
 }
@@ -62,6 +64,7 @@ fi_report_begin (FiReport *self, guint top)
   g_array_set_size (self->faces, 0);
   g_array_set_size (self->events, 0);
   g_ptr_array_set_size (self->verdicts, 0);
+  g_ptr_array_set_size (self->samples, 0);
   g_ptr_array_set_size (self->memory, 0);
 }
 
@@ -133,7 +136,7 @@ fi_report_add_face (FiReport *self, const FiSighting *sighting)
 
 void
 fi_report_add_event (FiReport *self, FiEventType type, const gchar *visit, guint64 time_ns,
-    const FiSighting *sighting, FiPicture *portrait)
+    const FiSighting *sighting, FiSample *const *samples, guint n_samples)
 {
   FiEvent event = {
     .type = type,
@@ -142,9 +145,13 @@ fi_report_add_event (FiReport *self, FiEventType type, const gchar *visit, guint
     .face = describe (self, sighting),
   };
 
-  if (portrait) {
-    FiImage image = fi_picture_as_image (keep (self, portrait));
+  if (n_samples > 0) {
+    FiImage image = fi_picture_as_image (samples[0]->portrait->picture);
 
+    event.samples = g_ptr_array_new_with_free_func ((GDestroyNotify) fi_sample_unref);
+    for (guint i = 0; i < n_samples; i++)
+      g_ptr_array_add (event.samples, fi_sample_ref (samples[i]));
+    g_ptr_array_add (self->samples, event.samples);
     event.portrait = keep (self, g_memdup2 (&image, sizeof image));
   }
   g_array_append_val (self->events, event);

@@ -34,9 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiReport, fi_report_free)
 void fi_report_begin (FiReport *self, guint top);
 void fi_report_add_face (FiReport *self, const FiSighting *sighting);
 
-/* Takes @portrait, which may be NULL. */
+/* @samples are the @n_samples best of a visit that has ended, the best first. */
 void fi_report_add_event (FiReport *self, FiEventType type, const gchar *visit, guint64 time_ns,
-    const FiSighting *sighting, FiPicture *portrait);
+    const FiSighting *sighting, FiSample *const *samples, guint n_samples);
 
 /* Valid until the next fi_report_begin(). */
 const FiResult *fi_report_finish (FiReport *self, gboolean analysed);

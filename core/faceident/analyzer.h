@@ -62,6 +62,8 @@ typedef struct {
   guint64 time_ns;         /* On the frames' time line; for `left`, when the face was last seen. */
   FiFace face;             /* For `left`, as it was last seen. */
   const FiImage *portrait; /* For `left`: the visit's best crop; NULL if it was never matched. */
+  /*< private >*/
+  GPtrArray *samples; /* For `left` and fi_recorder_add_event(); NULL in a copy. */
 } FiEvent;
 
 /* Belongs to the analyzer, with all that it points to, until the next call on that analyzer. */

@@ -32,6 +32,7 @@ typedef enum {
   FI_ERROR_GALLERY,   /* A gallery is damaged, of a later format, or cannot be read or written. */
   FI_ERROR_READ_ONLY, /* A change was asked of a folder or of a read-only file. */
   FI_ERROR_UNTRAINED, /* The matcher needs `faceident train`, or more photos for it. */
+  FI_ERROR_HISTORY,   /* A history is damaged, of a later format, or cannot be read or written. */
 } FiError;
 
 /* The names of the matchers, ending with NULL. */

@@ -22,7 +22,7 @@ typedef struct {
 } FiMatch;
 
 /* Ranks the best @top people, and at least two so that a tie shows. @probe was made from
- * @portrait. */
+ * @portrait, which a matcher that pools needs only to place the explanation. */
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 

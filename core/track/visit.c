@@ -46,11 +46,12 @@ describe (const FiTrack *track)
 }
 
 static void
-raise_event (const FiTrack *track, FiReport *report, FiEventType type, FiPicture *portrait)
+raise_event (const FiTrack *track, FiReport *report, FiEventType type)
 {
   FiSighting sighting = describe (track);
 
-  fi_report_add_event (report, type, track->visit, track->stamp_ns, &sighting, portrait);
+  fi_report_add_event (report, type, track->visit, track->stamp_ns, &sighting,
+      track->identity.samples, type == FI_EVENT_LEFT ? track->identity.n_samples : 0);
 }
 
 void
@@ -67,15 +68,15 @@ fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report
 
   if (!track->visit) {
     track->visit = g_uuid_string_random ();
-    raise_event (track, report, FI_EVENT_APPEARED, NULL);
+    raise_event (track, report, FI_EVENT_APPEARED);
   }
   if (status == FI_STATUS_KNOWN && before.status != FI_STATUS_KNOWN)
-    raise_event (track, report, FI_EVENT_IDENTIFIED, NULL);
+    raise_event (track, report, FI_EVENT_IDENTIFIED);
   /* Somebody who was `unknown` before there was a gallery may well be in it. */
   if (status == FI_STATUS_UNKNOWN && context->match->snapshot &&
       track->identity.verdict->status == FI_STATUS_UNKNOWN && !track->raised_stranger) {
     track->raised_stranger = TRUE;
-    raise_event (track, report, FI_EVENT_STRANGER, NULL);
+    raise_event (track, report, FI_EVENT_STRANGER);
   }
 
   FiSighting sighting = describe (track);
@@ -85,10 +86,7 @@ fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report
 void
 fi_visit_end (FiTrack *track, FiReport *report)
 {
-  const FiSample *best = track->identity.n_samples > 0 ? track->identity.samples[0] : NULL;
-
   track->sighting.given = -1;
   if (track->visit)
-    raise_event (
-        track, report, FI_EVENT_LEFT, best ? fi_picture_copy (best->portrait->picture) : NULL);
+    raise_event (track, report, FI_EVENT_LEFT);
 }

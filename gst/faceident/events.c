@@ -57,7 +57,7 @@ tell_listeners (GstFiEvents *self, const FiEvent *event, const gchar *source, co
   if (listeners && listeners->len > 0) {
     g_autofree gchar *json = fi_json_event (source, event, captured);
 
-    gst_fi_listeners_tell (listeners, &(GstFiNews){ event, source, json });
+    gst_fi_listeners_tell (listeners, &(GstFiNews){ event, source, json, captured });
   }
   if (event->type == FI_EVENT_LEFT)
     g_hash_table_remove (self->listeners, event->visit);

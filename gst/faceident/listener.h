@@ -16,6 +16,7 @@ typedef struct {
   const FiEvent *event;
   const gchar *source;
   const gchar *json;
+  const gchar *captured; /* The wall clock in ISO 8601; NULL unless the source is live. */
 } GstFiNews;
 
 typedef struct {

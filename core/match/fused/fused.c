@@ -116,7 +116,8 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
   const FiFusedTemplate *a = probe, *b = template;
 
   explanation->per_side = FI_PARTS_PER_SIDE;
-  explanation->to_picture = fi_warp_approximate (((const Fused *) matcher)->parts, portrait);
+  if (portrait)
+    explanation->to_picture = fi_warp_approximate (((const Fused *) matcher)->parts, portrait);
   for (gint part = 0; part < FI_PARTS; part++)
     explanation->counted[part] = fi_template_both (a->visible[part], b->visible[part]);
 }

@@ -2,12 +2,14 @@ core_inc = include_directories('.')
 core_deps = [gio_dep, json_dep, pixbuf_dep, sqlite_dep, orc_dep, xnnpack_dep, pthreadpool_dep,
   protobuf_dep, yuv_dep, math_dep]
 
-core_sources = files('analyzer.c', 'error.c', 'jobs.c', 'json.c', 'report.c', 'sample.c', 'still.c')
+core_sources = files('analyzer.c', 'error.c', 'fingerprint.c', 'jobs.c', 'json.c', 'report.c',
+  'sample.c', 'still.c')
 subdir('image')
 subdir('net')
 subdir('face')
 subdir('gabor')
 subdir('match')
+subdir('sql')
 subdir('gallery')
 subdir('track')
 subdir('redact')

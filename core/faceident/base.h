@@ -21,19 +21,24 @@ G_BEGIN_DECLS
 FI_API GQuark fi_error_quark (void);
 
 typedef enum {
-  FI_ERROR_PARAMS,    /* A setting is out of range or malformed. */
-  FI_ERROR_LIMIT,     /* The input is past one of the limits above. */
-  FI_ERROR_MODEL,     /* Weights are missing or damaged. */
-  FI_ERROR_PHOTO,     /* A file cannot be read as a picture. */
-  FI_ERROR_NO_FACE,   /* A photo has no face that can be used. */
-  FI_ERROR_AMBIGUOUS, /* A photo has several faces, and none is plainly its subject. */
-  FI_ERROR_NAME,      /* A name is empty, is not text, or is taken. */
-  FI_ERROR_NOT_FOUND, /* No such gallery, person or photo. */
-  FI_ERROR_GALLERY,   /* A gallery is damaged, of a later format, or cannot be read or written. */
-  FI_ERROR_READ_ONLY, /* A change was asked of a folder or of a read-only file. */
-  FI_ERROR_UNTRAINED, /* The matcher needs `faceident train`, or more photos for it. */
-  FI_ERROR_HISTORY,   /* A history is damaged, of a later format, or cannot be read or written. */
+  FI_ERROR_PARAMS,      /* A setting is out of range or malformed. */
+  FI_ERROR_LIMIT,       /* The input is past one of the limits above. */
+  FI_ERROR_MODEL,       /* Weights are missing or damaged. */
+  FI_ERROR_PHOTO,       /* A file cannot be read as a picture. */
+  FI_ERROR_NO_FACE,     /* A photo has no face that can be used. */
+  FI_ERROR_AMBIGUOUS,   /* A photo has several faces, and none is plainly its subject. */
+  FI_ERROR_NAME,        /* A name is empty, is not text, or is taken. */
+  FI_ERROR_NOT_FOUND,   /* No such gallery, person or photo. */
+  FI_ERROR_GALLERY,     /* A gallery is damaged, of a later format, or cannot be read or written. */
+  FI_ERROR_READ_ONLY,   /* A change was asked of a folder or of a read-only file. */
+  FI_ERROR_UNTRAINED,   /* The matcher needs `faceident train`, or more photos for it. */
+  FI_ERROR_HISTORY,     /* A history is damaged, of a later format, or cannot be read or written. */
+  FI_ERROR_UNAVAILABLE, /* A database server cannot be reached just now. */
 } FiError;
+
+/* The path or URI of a gallery or a history, without any password: fit for a message. For
+ * g_free(). */
+FI_API gchar *fi_location_describe (const gchar *location);
 
 /* The names of the matchers, ending with NULL. */
 FI_API const gchar *const *fi_matcher_names (void);

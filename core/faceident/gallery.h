@@ -72,6 +72,11 @@ FI_API gboolean fi_audition_enroll (FiAudition *self, const gchar *file, GError 
 FI_API gboolean fi_gallery_rename (
     FiGallery *self, const gchar *name, const gchar *new_name, GError **error);
 
+/* Gives the photos of @name to @into, who keeps their id; @name is then nobody's. A photo that both
+ * had is kept once. Fails with FI_ERROR_NOT_FOUND, or FI_ERROR_NAME if the two are one. */
+FI_API gboolean fi_gallery_merge (
+    FiGallery *self, const gchar *name, const gchar *into, GError **error);
+
 /* Erases one of a person's photos or, with 0 for @photo_id, all of them, so that nothing made from
  * them is left in the file. A person goes with their last photo. Sets @n_erased, unless it is NULL.
  * Fails with FI_ERROR_NOT_FOUND. */

@@ -1,76 +1,131 @@
-/* Reading a gallery file, and adding to it. */
+/* Reading a gallery's database, and adding to it. */
 #include "gallery/file.h"
 
 #include "gallery/database.h"
 #include "gallery/entry.h"
 
-static GPtrArray *
-list (FiGallery *self, GError **error)
+#define ENTRIES \
+  "SELECT people.id, name, photos.id, file, digest FROM people JOIN photos ON person = people.id"
+
+static gint
+by_name_and_id (gconstpointer a, gconstpointer b)
 {
-  FiDatabase *database = self->database;
-  g_autoptr (GPtrArray) entries = fi_entries_new ();
+  const FiEntry *first = *(FiEntry *const *) a, *second = *(FiEntry *const *) b;
+  gint order = strcmp (first->name, second->name);
 
-  fi_database_begin (database, FI_ACCESS_READ);
-  sqlite3_stmt *rows = fi_database_query (database,
-      "SELECT people.id, name, photos.id, file, digest"
-      " FROM people CROSS JOIN photos ON person = people.id ORDER BY name, photos.id",
-      "");
-  while (fi_database_next (database, rows)) {
+  return order ? order
+               : (first->photo_id > second->photo_id) - (first->photo_id < second->photo_id);
+}
+
+/* Adds the photos of @people, or with NULL of everyone, to @entries, and sorts them all. */
+static GPtrArray *
+read_entries (FiGallery *self, GArray *people, GPtrArray *entries, GError **error)
+{
+  FiSql *database = self->database;
+
+  fi_sql_begin (database, FI_ACCESS_READ);
+  FiRows *rows = people
+      ? fi_sql_query (database, ENTRIES " WHERE person IN " FI_SQL_LIST (1), "l", people)
+      : fi_sql_query (database, ENTRIES, "");
+  while (fi_rows_next (rows)) {
     FiEntry *entry = fi_entries_add (entries, fi_row_text (rows, 3));
-    gconstpointer digest = sqlite3_column_blob (rows, 4);
+    gsize size;
+    gconstpointer digest = fi_row_blob (rows, 4, &size);
 
-    entry->person_id = sqlite3_column_int64 (rows, 0);
+    entry->person_id = fi_row_int (rows, 0);
     entry->name = fi_name_normalise (fi_row_text (rows, 1), NULL);
-    entry->photo_id = sqlite3_column_int64 (rows, 2);
+    entry->photo_id = fi_row_int (rows, 2);
     /* With the digest, since another gallery, with the same ids, may be moved into this place. */
-    entry->fingerprint =
-        fi_fingerprint_add (entry->photo_id, digest, digest ? sqlite3_column_bytes (rows, 4) : 0);
+    entry->fingerprint = fi_fingerprint_add (entry->photo_id, digest, size);
     if (!entry->name)
-      fi_database_fail (database, FI_ERROR_GALLERY,
+      fi_sql_fail (database, FI_ERROR_GALLERY,
           "%s is damaged: person %" G_GINT64_FORMAT " has no valid name", self->path,
           entry->person_id);
   }
-  return fi_database_end (database, error) ? g_steal_pointer (&entries) : NULL;
+  if (!fi_sql_end (database, error))
+    return NULL;
+  g_ptr_array_sort (entries, by_name_and_id);
+  return g_ptr_array_ref (entries);
+}
+
+static GPtrArray *
+list (FiGallery *self, GError **error)
+{
+  g_autoptr (GPtrArray) entries = fi_entries_new ();
+
+  return read_entries (self, NULL, entries, error);
+}
+
+static void
+copy_unchanged (GPtrArray *entries, const GPtrArray *earlier, GHashTable *changed)
+{
+  for (guint i = 0; i < earlier->len; i++) {
+    const FiEntry *old = earlier->pdata[i];
+
+    if (g_hash_table_contains (changed, &old->person_id))
+      continue;
+
+    FiEntry *entry = fi_entries_add (entries, old->file);
+    entry->name = g_strdup (old->name);
+    entry->person_id = old->person_id;
+    entry->photo_id = old->photo_id;
+    entry->fingerprint = old->fingerprint;
+  }
+}
+
+GPtrArray *
+fi_gallery_list_again (FiGallery *self, const GPtrArray *used, const GPtrArray *skipped,
+    GArray *changed, GError **error)
+{
+  g_autoptr (GHashTable) people = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autoptr (GPtrArray) entries = fi_entries_new ();
+
+  for (guint i = 0; i < changed->len; i++)
+    g_hash_table_add (people, &g_array_index (changed, gint64, i));
+  copy_unchanged (entries, used, people);
+  copy_unchanged (entries, skipped, people);
+  return read_entries (self, changed, entries, error);
 }
 
 static GBytes *
 read_portrait (FiGallery *self, FiEngine *engine, const FiEntry *entry, GError **error)
 {
-  FiDatabase *database = self->database;
-  g_autoptr (GBytes) packed = NULL;
+  FiSql *database = self->database;
 
-  fi_database_begin (database, FI_ACCESS_READ);
-  sqlite3_stmt *rows = fi_database_query (database,
-      "SELECT crc = crc32(data), data FROM portraits WHERE photo = ?", "i", entry->photo_id);
-  if (!fi_database_next (database, rows))
-    fi_database_fail (database, FI_ERROR_NOT_FOUND, "the photo has been removed");
-  else if (!sqlite3_column_int (rows, 0))
-    fi_database_fail (database, FI_ERROR_PHOTO, "the stored portrait is damaged");
-  else
-    packed = fi_row_bytes (rows, 1);
-  return fi_database_end (database, error) ? g_steal_pointer (&packed) : NULL;
+  fi_sql_begin (database, FI_ACCESS_READ);
+  FiRows *rows = fi_sql_query (
+      database, "SELECT crc, data FROM portraits WHERE photo = ?", "i", entry->photo_id);
+  if (!fi_rows_next (rows))
+    fi_sql_fail (database, FI_ERROR_NOT_FOUND, "the photo has been removed");
+
+  g_autoptr (GBytes) packed = fi_sql_has_failed (database) ? NULL : fi_row_payload (rows, 0);
+  if (!packed)
+    fi_sql_fail (database, FI_ERROR_PHOTO, "the stored portrait is damaged");
+  return fi_sql_end (database, error) ? g_steal_pointer (&packed) : NULL;
 }
 
 static GBytes *
 select_model (FiGallery *self, const gchar *matcher)
 {
-  sqlite3_stmt *rows = fi_database_query (
-      self->database, "SELECT crc = crc32(data), data FROM models WHERE matcher = ?", "s", matcher);
+  FiRows *rows =
+      fi_sql_query (self->database, "SELECT crc, data FROM models WHERE matcher = ?", "s", matcher);
 
-  if (!fi_database_next (self->database, rows))
+  if (!fi_rows_next (rows))
     return NULL;
-  if (!sqlite3_column_int (rows, 0))
-    fi_database_fail (self->database, FI_ERROR_UNTRAINED,
+
+  GBytes *trained = fi_row_payload (rows, 0);
+  if (!trained)
+    fi_sql_fail (self->database, FI_ERROR_UNTRAINED,
         "the %s model in %s is damaged: run `faceident train` again", matcher, self->path);
-  return fi_row_bytes (rows, 1);
+  return trained;
 }
 
 static gboolean
 read_model (FiGallery *self, const gchar *matcher, GBytes **trained, GError **error)
 {
-  fi_database_begin (self->database, FI_ACCESS_READ);
+  fi_sql_begin (self->database, FI_ACCESS_READ);
   *trained = select_model (self, matcher);
-  if (fi_database_end (self->database, error))
+  if (fi_sql_end (self->database, error))
     return TRUE;
   g_clear_pointer (trained, g_bytes_unref);
   return FALSE;
@@ -79,43 +134,56 @@ read_model (FiGallery *self, const gchar *matcher, GBytes **trained, GError **er
 static gboolean
 read_templates (FiGallery *self, FiTemplateSlots *slots, GError **error)
 {
-  FiDatabase *database = self->database;
   const FiMatcher *matcher = slots->matcher;
+  g_autoptr (GArray) wanted = g_array_new (FALSE, FALSE, sizeof (gint64));
+  g_autoptr (GHashTable) places = g_hash_table_new (g_int64_hash, g_int64_equal);
 
-  fi_database_begin (database, FI_ACCESS_READ);
   for (guint i = 0; i < slots->entries->len; i++) {
+    FiEntry *entry = slots->entries->pdata[i];
+
     if (slots->present[i])
       continue;
+    g_array_append_val (wanted, entry->photo_id);
+    g_hash_table_insert (places, &entry->photo_id, &slots->present[i]);
+  }
 
-    sqlite3_stmt *rows = fi_database_query (database,
-        "SELECT data FROM templates"
-        " WHERE photo = ? AND matcher = ? AND recipe = ? AND crc = crc32(data)",
-        "iss", ((FiEntry *) slots->entries->pdata[i])->photo_id, matcher->klass->name,
-        matcher->recipe);
-    gconstpointer data = fi_database_next (database, rows) ? sqlite3_column_blob (rows, 0) : NULL;
-    if (data && (gsize) sqlite3_column_bytes (rows, 0) == matcher->template_bytes) {
-      memcpy (fi_template_slot (slots, i), data, matcher->template_bytes);
-      slots->present[i] = TRUE;
+  fi_sql_begin (self->database, FI_ACCESS_READ);
+  FiRows *rows = fi_sql_stream (self->database,
+      "SELECT photo, crc, data FROM templates"
+      " WHERE photo IN " FI_SQL_LIST (1) " AND matcher = ?2 AND recipe = ?3",
+      "lss", wanted, matcher->klass->name, matcher->recipe);
+  while (fi_rows_next (rows)) {
+    gboolean *present = g_hash_table_lookup (places, &(gint64){ fi_row_int (rows, 0) });
+    g_autoptr (GBytes) template = fi_row_payload (rows, 1);
+
+    if (present && template && g_bytes_get_size (template) == matcher->template_bytes) {
+      memcpy (fi_template_slot (slots, present - slots->present), g_bytes_get_data (template, NULL),
+          matcher->template_bytes);
+      *present = TRUE;
     }
   }
-  return fi_database_end (database, error);
+  return fi_sql_end (self->database, error);
 }
 
-/* Not for a photo that has been removed since the template was made. */
+/* Not for a photo that has been removed since the template was made. A file keeps one recipe for
+ * each matcher. A server keeps them all, since its machines may differ in their models. */
 static void
-insert_template (FiDatabase *database, const FiMatcher *matcher, gint64 photo_id, GBytes *template)
+insert_template (FiGallery *self, const FiMatcher *matcher, gint64 photo_id, GBytes *template)
 {
-  fi_database_run (database,
-      "INSERT OR REPLACE INTO templates (photo, matcher, recipe, crc, data)"
-      " SELECT id, ?2, ?3, crc32(?4), ?4 FROM photos WHERE id = ?1",
-      "issb", photo_id, matcher->klass->name, matcher->recipe, template);
+  fi_sql_run (self->database,
+      "DELETE FROM templates WHERE photo = ? AND matcher = ? AND recipe = coalesce(?, recipe)",
+      "iss", photo_id, matcher->klass->name, self->is_on_server ? matcher->recipe : NULL);
+  fi_sql_run (self->database,
+      "INSERT INTO templates (photo, matcher, recipe, crc, data)"
+      " SELECT id, ?2, ?3, ?4, ?5 FROM photos WHERE id = ?1",
+      "issib", photo_id, matcher->klass->name, matcher->recipe, fi_sql_crc (template), template);
 }
 
 static void
 cache_templates (
     FiGallery *self, const FiTemplateSlots *slots, const GArray *indices, GBytes *trained)
 {
-  fi_database_begin (self->database, FI_ACCESS_CACHE);
+  fi_sql_begin (self->database, FI_ACCESS_CACHE);
 
   /* A template describes its model's faces too, and those may have been removed meanwhile. */
   g_autoptr (GBytes) present = select_model (self, slots->matcher->klass->name);
@@ -125,38 +193,45 @@ cache_templates (
     g_autoptr (GBytes) template =
         g_bytes_new_static (fi_template_slot (slots, index), slots->matcher->template_bytes);
 
-    insert_template (self->database, slots->matcher,
-        ((FiEntry *) slots->entries->pdata[index])->photo_id, template);
+    insert_template (
+        self, slots->matcher, ((FiEntry *) slots->entries->pdata[index])->photo_id, template);
   }
-  fi_database_end (self->database, NULL);
+  fi_sql_end (self->database, NULL);
 }
 
 /* A damaged portrait shows when it is read. */
 static void
 verify (FiGallery *self, GPtrArray *faults)
 {
-  static const gchar *const queries[] = {
-    "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'",
+  static const gchar *const strays[] = {
     "SELECT 'person ' || id || ' has no photo' FROM people"
-    " WHERE id NOT IN (SELECT person FROM photos)",
+    " WHERE NOT EXISTS (SELECT 1 FROM photos WHERE person = people.id)",
     "SELECT 'photo ' || id || ' has no person or no portrait' FROM photos"
-    " WHERE person NOT IN (SELECT id FROM people) OR id NOT IN (SELECT photo FROM portraits)",
-    "SELECT 'data is left of photo ' || photo || ', which is gone' FROM (SELECT photo FROM"
-    " portraits UNION SELECT photo FROM templates) WHERE photo NOT IN (SELECT id FROM photos)",
-    "SELECT 'the ' || matcher || ' template of photo ' || photo || ' is damaged, and is made"
-    " again when next used' FROM templates WHERE crc IS NOT crc32(data)",
-    "SELECT 'the ' || matcher || ' model is damaged' FROM models WHERE crc IS NOT crc32(data)",
+    " WHERE NOT EXISTS (SELECT 1 FROM people WHERE people.id = person)"
+    " OR NOT EXISTS (SELECT 1 FROM portraits WHERE photo = photos.id)",
+    "SELECT 'data is left of photo ' || photo || ', which is gone'"
+    " FROM (SELECT photo FROM portraits UNION SELECT photo FROM templates) AS kept"
+    " WHERE NOT EXISTS (SELECT 1 FROM photos WHERE id = photo)",
   };
+  static const gchar payloads[] =
+      "SELECT 'the ' || matcher || ' template of photo ' || photo || ' is damaged, and is made"
+      " again when next used', crc, data FROM templates"
+      " UNION ALL SELECT 'the ' || matcher || ' model is damaged', crc, data FROM models";
   g_autoptr (GError) error = NULL;
 
-  fi_database_begin (self->database, FI_ACCESS_READ);
-  for (gsize i = 0; i < G_N_ELEMENTS (queries); i++) {
-    sqlite3_stmt *rows = fi_database_query (self->database, queries[i], "");
-
-    while (fi_database_next (self->database, rows))
+  fi_sql_begin (self->database, FI_ACCESS_READ);
+  fi_sql_check_integrity (self->database, faults);
+  for (gsize i = 0; i < G_N_ELEMENTS (strays); i++) {
+    for (FiRows *rows = fi_sql_query (self->database, strays[i], ""); fi_rows_next (rows);)
       g_ptr_array_add (faults, g_strdup (fi_row_text (rows, 0)));
   }
-  if (!fi_database_end (self->database, &error))
+  for (FiRows *rows = fi_sql_stream (self->database, payloads, ""); fi_rows_next (rows);) {
+    g_autoptr (GBytes) data = fi_row_payload (rows, 1);
+
+    if (!data)
+      g_ptr_array_add (faults, g_strdup (fi_row_text (rows, 0)));
+  }
+  if (!fi_sql_end (self->database, &error))
     g_ptr_array_add (faults, g_strdup (error->message));
 }
 
@@ -182,19 +257,19 @@ fi_records_new (void)
 
 /* The same path counts too, so that enrolling a folder again does not undo a renaming. */
 static void
-look_up (FiDatabase *database, FiRecord *record)
+look_up (FiSql *database, FiRecord *record)
 {
   FiEntry *entry = record->entry;
-  sqlite3_stmt *rows = fi_database_query (database,
-      "SELECT people.id, photos.id, name FROM photos CROSS JOIN people ON person = people.id"
+  FiRows *rows = fi_sql_query (database,
+      "SELECT people.id, photos.id, name FROM photos JOIN people ON person = people.id"
       " WHERE digest = ? AND (name = ? OR file = ?)",
       "bss", record->digest, entry->name, record->guessed ? entry->file : NULL);
 
-  record->repeated = fi_database_next (database, rows);
+  record->repeated = fi_rows_next (rows);
   if (!record->repeated)
     return;
-  entry->person_id = sqlite3_column_int64 (rows, 0);
-  entry->photo_id = sqlite3_column_int64 (rows, 1);
+  entry->person_id = fi_row_int (rows, 0);
+  entry->photo_id = fi_row_int (rows, 1);
   if (record->guessed) {
     g_free (entry->name);
     entry->name = g_strdup (fi_row_text (rows, 2));
@@ -204,33 +279,34 @@ look_up (FiDatabase *database, FiRecord *record)
 gboolean
 fi_file_look_up (FiGallery *self, FiRecord *record, GError **error)
 {
-  fi_database_begin (self->database, FI_ACCESS_READ);
+  fi_sql_begin (self->database, FI_ACCESS_READ);
   look_up (self->database, record);
-  return fi_database_end (self->database, error);
+  return fi_sql_end (self->database, error);
 }
 
 static void
-insert_photo (FiDatabase *database, const FiMatcher *matcher, const FiRecord *record)
+insert_photo (FiGallery *self, const FiMatcher *matcher, const FiRecord *record)
 {
+  FiSql *database = self->database;
   FiEntry *entry = record->entry;
 
   entry->person_id =
-      fi_database_run (database, "SELECT id FROM people WHERE name = ?", "s", entry->name);
+      fi_sql_run (database, "SELECT id FROM people WHERE name = ?", "s", entry->name);
   if (entry->person_id == 0)
-    entry->person_id = fi_database_run (
+    entry->person_id = fi_sql_run (
         database, "INSERT INTO people (name) VALUES (?) RETURNING id", "s", entry->name);
-  entry->photo_id = fi_database_run (database,
+  entry->photo_id = fi_sql_run (database,
       "INSERT INTO photos (person, file, digest) VALUES (?, ?, ?) RETURNING id", "isb",
       entry->person_id, entry->file, record->digest);
-  fi_database_run (database, "INSERT INTO portraits (photo, crc, data) VALUES (?1, crc32(?2), ?2)",
-      "ib", entry->photo_id, record->portrait);
-  insert_template (database, matcher, entry->photo_id, record->template);
+  fi_sql_run (database, "INSERT INTO portraits (photo, crc, data) VALUES (?, ?, ?)", "iib",
+      entry->photo_id, fi_sql_crc (record->portrait), record->portrait);
+  insert_template (self, matcher, entry->photo_id, record->template);
 }
 
 gboolean
 fi_file_add (FiGallery *self, const FiMatcher *matcher, GArray *records, GError **error)
 {
-  fi_database_begin (self->database, FI_ACCESS_WRITE);
+  fi_sql_begin (self->database, FI_ACCESS_WRITE);
   for (guint i = 0; i < records->len; i++) {
     FiRecord *record = &g_array_index (records, FiRecord, i);
 
@@ -239,7 +315,8 @@ fi_file_add (FiGallery *self, const FiMatcher *matcher, GArray *records, GError 
     /* Another writer, or an earlier record, may have added it since it was looked up. */
     look_up (self->database, record);
     if (!record->repeated)
-      insert_photo (self->database, matcher, record);
+      insert_photo (self, matcher, record);
+    fi_sql_announce (self->database, record->entry->person_id);
   }
-  return fi_database_end (self->database, error);
+  return fi_sql_end (self->database, error);
 }

@@ -1,6 +1,7 @@
 /* A gallery that is a folder of photos, and is only ever read. */
 #include "face/subject.h"
 #include "gallery/admission.h"
+#include "gallery/entry.h"
 #include "gallery/packing.h"
 #include "gallery/store.h"
 
@@ -40,3 +41,19 @@ read_portrait (FiGallery *self, FiEngine *engine, const FiEntry *entry, GError *
 }
 
 const FiStoreClass fi_folder_store = { .list = list, .read_portrait = read_portrait };
+
+guint64
+fi_folder_fingerprint (const gchar *path)
+{
+  if (!g_file_test (path, G_FILE_TEST_IS_DIR))
+    return 0;
+
+  g_autoptr (GPtrArray) entries = fi_find_photos ((const gchar *[]){ path, NULL }, FI_FIND_UNNAMED);
+  guint64 fingerprint = 1;
+  for (guint i = 0; i < entries->len; i++) {
+    const FiEntry *entry = entries->pdata[i];
+
+    fingerprint = fi_fingerprint_add_text (fingerprint ^ entry->fingerprint, entry->file);
+  }
+  return fingerprint;
+}

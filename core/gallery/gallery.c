@@ -1,19 +1,14 @@
-#include <errno.h>
-
 #include "gallery/database.h"
-#include "gallery/entry.h"
 #include "gallery/packing.h"
 #include "gallery/store.h"
-
-#define FINE_TICK_US 20000
-#define COARSE_TICK_US 2000000
 
 FiGallery *
 fi_gallery_open (const gchar *path, FiOpenMode mode, const gchar *model_dir, GError **error)
 {
   g_autoptr (FiGallery) self = g_new0 (FiGallery, 1);
 
-  self->path = g_strdup (path);
+  self->is_on_server = fi_location_is_server (path);
+  self->path = fi_location_describe (path);
   self->model_dir = g_strdup (model_dir);
   if (g_file_test (path, G_FILE_TEST_IS_DIR)) {
     self->store = &fi_folder_store;
@@ -21,7 +16,7 @@ fi_gallery_open (const gchar *path, FiOpenMode mode, const gchar *model_dir, GEr
                                                                           : NULL;
   }
   self->store = &fi_file_store;
-  self->database = fi_database_open (path, mode, error);
+  self->database = fi_sql_open (&fi_gallery_kind, path, mode, error);
   return self->database ? g_steal_pointer (&self) : NULL;
 }
 
@@ -42,7 +37,7 @@ fi_gallery_check_is_file (const FiGallery *self, GError **error)
 void
 fi_gallery_free (FiGallery *self)
 {
-  g_clear_pointer (&self->database, fi_database_free);
+  g_clear_pointer (&self->database, fi_sql_free);
   g_clear_pointer (&self->engine, fi_engine_free);
   g_free (self->model_dir);
   g_free (self->path);
@@ -81,35 +76,4 @@ fi_gallery_read_model (FiGallery *self, const gchar *matcher, GBytes **trained, 
   *trained = NULL;
   return !self->store->read_model ||
       self->store->read_model (self, matcher ? matcher : FI_DEFAULT_MATCHER, trained, error);
-}
-
-static gboolean
-has_just_changed (const struct stat *status)
-{
-  gint64 changed_us = status->st_ctim.tv_sec * G_USEC_PER_SEC + status->st_ctim.tv_nsec / 1000;
-  gint64 tick_us = status->st_ctim.tv_nsec == 0 ? COARSE_TICK_US : FINE_TICK_US;
-
-  return ABS (g_get_real_time () - changed_us) < tick_us;
-}
-
-guint64
-fi_gallery_fingerprint (const gchar *path)
-{
-  struct stat status;
-
-  if (stat (path, &status) != 0)
-    return errno;
-  /* A second write within one tick of the file system's clock would not show, so a file that has
-   * only just changed counts as changing once more. */
-  if (!S_ISDIR (status.st_mode))
-    return fi_fingerprint_of_file (&status) + has_just_changed (&status);
-
-  g_autoptr (GPtrArray) entries = fi_find_photos ((const gchar *[]){ path, NULL }, FI_FIND_UNNAMED);
-  guint64 fingerprint = 0;
-  for (guint i = 0; i < entries->len; i++) {
-    const FiEntry *entry = entries->pdata[i];
-
-    fingerprint = fi_fingerprint_add_text (fingerprint ^ entry->fingerprint, entry->file);
-  }
-  return fingerprint;
 }

@@ -1,5 +1,7 @@
 /* Keeps snapshots up to date. Each gallery and matcher in use has one watcher, whose thread polls:
- * that needs no main loop, and works on network mounts, where no change is ever announced. */
+ * that needs no main loop, and works on network mounts, where no change is ever announced. A server
+ * does announce its changes, and a poll only picks up what has arrived. */
+#include "gallery/database.h"
 #include "gallery/entry.h"
 #include "gallery/snapshot.h"
 #include "gallery/store.h"
@@ -12,6 +14,7 @@
 
 typedef struct {
   gchar *path; /* Absolute, since the application may change its folder. */
+  gchar *name; /* For messages. */
   gchar *matcher, *model_dir;
   GCancellable *abandoned;
 
@@ -71,12 +74,12 @@ describe_emptiness (const Watcher *self, const FiSnapshot *snapshot)
 
   if (!first)
     return g_error_new (FI_ERROR, FI_ERROR_NOT_FOUND,
-        "the gallery %s has nobody in it, so no face will be named", self->path);
+        "the gallery %s has nobody in it, so no face will be named", self->name);
 
   g_autofree gchar *file = g_utf8_make_valid (first->file, -1);
   return g_error_new (FI_ERROR, FI_ERROR_NO_FACE,
       "none of the %u photos in %s can be used (%s: %s); each should show one face, clearly",
-      snapshot->skipped->len, self->path, file, first->error->message);
+      snapshot->skipped->len, self->name, file, first->error->message);
 }
 
 static void
@@ -91,12 +94,13 @@ note_progress (guint done, guint total, gpointer data)
 }
 
 /* Returns what should be named from now on, which is the old snapshot if nothing changed or the
- * gallery cannot be read just now. Sets @failed if it was not loaded, and @fault if nobody is. */
+ * gallery cannot be read just now. Reads only @people, unless it is NULL. Sets @failed if it was
+ * not loaded, and @fault if nobody is. */
 static FiSnapshot *
-load (Watcher *self, gboolean *failed, GError **fault)
+load (Watcher *self, GArray *people, gboolean *failed, GError **fault)
 {
   FiSnapshotParams params = { self->matcher, self->snapshot, TRUE, self->abandoned, note_progress,
-    self };
+    self, people };
   g_autoptr (FiGallery) gallery =
       fi_gallery_open (self->path, FI_OPEN_READ, self->model_dir, fault);
   g_autoptr (FiSnapshot) loaded = gallery ? fi_snapshot_load (gallery, &params, fault) : NULL;
@@ -181,6 +185,7 @@ watcher_free (Watcher *self)
   g_clear_error (&self->fault);
   g_object_unref (self->abandoned);
   g_free (self->path);
+  g_free (self->name);
   g_free (self->matcher);
   g_free (self->model_dir);
   g_free (self);
@@ -190,18 +195,21 @@ static gpointer
 watch (gpointer data)
 {
   Watcher *self = data;
+  g_autoptr (FiSqlWatch) database = fi_sql_watch_new (&fi_gallery_kind, self->path);
   gboolean failed = TRUE;
   guint64 loaded_fingerprint = 0;
   gint64 pause_us = 0;
 
   while (end_poll (self, failed, pause_us)) {
+    g_autoptr (GArray) people = NULL;
+    gboolean has_news = fi_sql_watch_poll (database, &people);
     gint64 start_us = g_get_monotonic_time ();
-    guint64 fingerprint = fi_gallery_fingerprint (self->path);
+    guint64 fingerprint = fi_folder_fingerprint (self->path);
     gint64 cost_us = g_get_monotonic_time () - start_us;
 
-    if (failed || fingerprint != loaded_fingerprint) {
+    if (failed || has_news || fingerprint != loaded_fingerprint) {
       GError *fault = NULL;
-      FiSnapshot *snapshot = load (self, &failed, &fault);
+      FiSnapshot *snapshot = load (self, has_news && !failed ? people : NULL, &failed, &fault);
 
       publish (self, snapshot, fault);
       loaded_fingerprint = fingerprint;
@@ -226,6 +234,7 @@ find_or_start_watcher (const gchar *path, const gchar *matcher, const gchar *mod
 
   Watcher *watcher = g_new0 (Watcher, 1);
   watcher->path = g_strdup (path);
+  watcher->name = fi_location_describe (path);
   watcher->matcher = g_strdup (matcher);
   watcher->model_dir = g_strdup (model_dir);
   watcher->abandoned = g_cancellable_new ();
@@ -237,7 +246,7 @@ find_or_start_watcher (const gchar *path, const gchar *matcher, const gchar *mod
 FiRoster *
 fi_roster_new (const gchar *path, const gchar *matcher, const gchar *model_dir)
 {
-  g_autofree gchar *absolute = fi_path_make_absolute (path);
+  g_autofree gchar *absolute = fi_location_make_absolute (path);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   FiRoster *self = g_atomic_rc_box_new0 (FiRoster);
 

@@ -232,11 +232,21 @@ gather (FiSnapshot *self, FiTemplateSlots *slots)
   }
 }
 
+static GPtrArray *
+list (FiGallery *gallery, const FiSnapshotParams *params, GError **error)
+{
+  const FiSnapshot *earlier = params->earlier;
+
+  return params->changed
+      ? fi_gallery_list_again (gallery, earlier->entries, earlier->skipped, params->changed, error)
+      : fi_gallery_list (gallery, error);
+}
+
 FiSnapshot *
 fi_snapshot_load (FiGallery *gallery, const FiSnapshotParams *params, GError **error)
 {
   g_autoptr (FiSnapshot) self = open_matcher (gallery, params, error);
-  g_autoptr (GPtrArray) entries = self ? fi_gallery_list (gallery, error) : NULL;
+  g_autoptr (GPtrArray) entries = self ? list (gallery, params, error) : NULL;
 
   if (!entries)
     return NULL;

@@ -28,6 +28,7 @@ typedef struct {
   GCancellable *cancellable; /* May be NULL. */
   FiProgress progress;       /* Of the templates that are computed; may be NULL. */
   gpointer data;
+  GArray *changed; /* The ids of the only people who have changed since @earlier, or NULL. */
 } FiSnapshotParams;
 
 /* Templates that a gallery file lacks are computed, and cached in it if it can be written. A photo

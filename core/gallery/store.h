@@ -4,6 +4,7 @@
 
 #include "faceident/gallery.h"
 #include "match/matcher.h"
+#include "sql/sql.h"
 
 G_BEGIN_DECLS
 
@@ -73,10 +74,11 @@ extern const FiStoreClass fi_folder_store, fi_file_store;
 
 struct _FiGallery {
   const FiStoreClass *store;
-  gchar *path;
+  gchar *path; /* For messages: a URI has lost its password. */
   gchar *model_dir;
   FiEngine *engine;
-  struct _FiDatabase *database; /* NULL for a folder. */
+  FiSql *database; /* NULL for a folder. */
+  gboolean is_on_server;
 };
 
 /* Whether @error, met while working on one photo, is no fault of that photo's. It may be NULL. */
@@ -85,13 +87,19 @@ fi_error_is_general (const GError *error)
 {
   return g_error_matches (error, FI_ERROR, FI_ERROR_MODEL) ||
       g_error_matches (error, FI_ERROR, FI_ERROR_GALLERY) ||
+      g_error_matches (error, FI_ERROR, FI_ERROR_UNAVAILABLE) ||
       g_error_matches (error, FI_ERROR, FI_ERROR_READ_ONLY);
 }
 
 /* Fails with FI_ERROR_READ_ONLY for a folder. */
 gboolean fi_gallery_check_is_file (const FiGallery *self, GError **error);
 
-/* Changes whenever the gallery at @path does, or comes or goes. Far cheaper than opening it. */
-guint64 fi_gallery_fingerprint (const gchar *path);
+/* Changes whenever a photo in the folder does, or comes or goes. 0 if @path is no folder. */
+guint64 fi_folder_fingerprint (const gchar *path);
+
+/* As fi_gallery_list(), for a database. Reads only the people whose ids are in @changed, and takes
+ * the rest from the two arrays of FiEntry that an earlier listing was split into. */
+GPtrArray *fi_gallery_list_again (FiGallery *self, const GPtrArray *used, const GPtrArray *skipped,
+    GArray *changed, GError **error);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 /* What a gallery file promises: erasure, durability, and a format that stays. */
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <sys/wait.h>
 
 #include "core/gallery/fixtures.h"
@@ -144,9 +145,9 @@ has_model (FiGallery *gallery)
 static gint64
 count (FiGallery *gallery, const gchar *sql)
 {
-  fi_database_begin (gallery->database, FI_ACCESS_READ);
-  gint64 value = fi_database_run (gallery->database, sql, "");
-  fail_unless (fi_database_end (gallery->database, NULL));
+  fi_sql_begin (gallery->database, FI_ACCESS_READ);
+  gint64 value = fi_sql_run (gallery->database, sql, "");
+  fail_unless (fi_sql_end (gallery->database, NULL));
   return value;
 }
 
@@ -263,9 +264,9 @@ GST_START_TEST (test_a_read_only_gallery_works)
   gboolean is_root = geteuid () == 0; /* Whom permissions do not bind. */
 
   fi_test_enroll (maker, "Grace");
-  fi_database_begin (maker->database, FI_ACCESS_WRITE);
-  fi_database_run (maker->database, "DELETE FROM templates", "");
-  fail_unless (fi_database_end (maker->database, NULL));
+  fi_sql_begin (maker->database, FI_ACCESS_WRITE);
+  fi_sql_run (maker->database, "DELETE FROM templates", "");
+  fail_unless (fi_sql_end (maker->database, NULL));
 
   fail_unless (g_chmod (path, 0444) == 0 && g_chmod (scratch, 0555) == 0);
   fail_unless (!is_root || seteuid (NOBODY) == 0);
@@ -303,11 +304,12 @@ GST_START_TEST (test_format_1_opens)
   fail_if (sqlite3_open (path, &handle) || sqlite3_exec (handle, format_1, NULL, NULL, NULL));
   sqlite3_close (handle);
   g_autoptr (FiGallery) gallery = fi_test_gallery (path, FI_OPEN_CHANGE);
-  fi_database_begin (gallery->database, FI_ACCESS_WRITE);
-  fi_database_run (
-      gallery->database, "INSERT INTO portraits VALUES (9, crc32(?1), NULL, ?1)", "b", packed);
-  fail_unless (fi_database_end (gallery->database, NULL));
-  assert_equals_int64 (count (gallery, "SELECT crc32('123456789')"), 0xcbf43926);
+  fi_sql_begin (gallery->database, FI_ACCESS_WRITE);
+  fi_sql_run (gallery->database, "INSERT INTO portraits VALUES (9, ?, NULL, ?)", "ib",
+      fi_sql_crc (packed), packed);
+  fail_unless (fi_sql_end (gallery->database, NULL));
+  g_autoptr (GBytes) digits = g_bytes_new_static ("123456789", 9);
+  assert_equals_int64 (fi_sql_crc (digits), 0xcbf43926);
 
   g_autoptr (GPtrArray) entries = fi_gallery_list (gallery, NULL);
   const FiEntry *entry = entries->pdata[0];

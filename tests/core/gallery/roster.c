@@ -105,10 +105,10 @@ GST_START_TEST (test_a_lost_model_names_nobody)
 
   fi_test_enroll (gallery, "Ada");
   g_autoptr (FiRoster) roster = ready_roster ("g.db");
-  fi_database_begin (gallery->database, FI_ACCESS_WRITE);
-  fi_database_run (
+  fi_sql_begin (gallery->database, FI_ACCESS_WRITE);
+  fi_sql_run (
       gallery->database, "INSERT INTO models VALUES (?, 0, NULL, 'x')", "s", FI_DEFAULT_MATCHER);
-  fail_unless (fi_database_end (gallery->database, NULL));
+  fail_unless (fi_sql_end (gallery->database, NULL));
   await_warning (roster, FI_ERROR_UNTRAINED, "faceident train");
   await_names (roster, "");
 }

@@ -8,6 +8,7 @@ G_BEGIN_DECLS
 CliStatus command_enroll (gchar **words);
 CliStatus command_list (gchar **words);
 CliStatus command_rename (gchar **words);
+CliStatus command_merge (gchar **words);
 CliStatus command_remove (gchar **words);
 CliStatus command_check (gchar **words);
 CliStatus command_identify (gchar **words);

@@ -12,6 +12,7 @@ static const struct {
   { "enroll", command_enroll, "Add people to a gallery file, from photos or a video" },
   { "list", command_list, "List a gallery's people and their photos" },
   { "rename", command_rename, "Change a person's name" },
+  { "merge", command_merge, "Join two names that are one person" },
   { "remove", command_remove, "Erase a person, or one of their photos" },
   { "check", command_check, "Look for damage, poor photos and mixed-up names" },
   { "identify", command_identify, "Name the faces in photos" },

@@ -85,6 +85,19 @@ class Gallery(galleries.TestCase):
         self.assertEqual(self.photos_by_name(), {"Bob": [3, 4], "Cy": [5, 6], "Zed": [1, 2]})
         self.assertEqual(self.names_in("g.db", "people/Ada"), ["Zed"] * 2)
 
+    def test_merge(self):
+        self.save("Bobby.jpg", face(1, 3))
+        self.faceident("enroll", "g.db", "Bobby.jpg", "people/Bob/0.jpg", "--name", "Bobby")
+        for names, reason in ((("Bobby", "Rob"), 'nobody named "Rob"'),
+                              (("Rob", "Bob"), 'nobody named "Rob"'),
+                              (("Bob", " Bob"), "themselves")):
+            self.assertIn(reason, self.faceident("merge", "g.db", *names, status=1).stderr)
+        self.assertEqual(self.lines("merge", "g.db", "Bobby", "Bob"),
+                         [{"name": "Bob", "merged": "Bobby"}])
+        self.assertEqual(self.photos_by_name(), {"Ada": [1, 2], "Bob": [3, 4, 7], "Cy": [5, 6]})
+        self.assertEqual(self.names_in("g.db", "Bobby.jpg"), ["Bob"])
+        self.assertEqual(self.lines("check", "g.db"), [])
+
     def test_remove_and_ids_are_never_reused(self):
         for words in ("Bob", "--photo", 1), ("Nobody",):
             self.faceident("remove", "g.db", *words, status=1)

@@ -73,7 +73,7 @@ fi_analyzer_configure (FiAnalyzer *self, const FiAnalyzerParams *params, GError 
 FiAnalyzer *
 fi_analyzer_new (const FiAnalyzerParams *params, GError **error)
 {
-  g_autoptr (FiAnalyzer) self = g_new0 (FiAnalyzer, 1);
+  g_autoptr (FiAnalyzer) self = g_atomic_rc_box_new0 (FiAnalyzer);
   FiMatchContext *match = &self->match;
 
   self->report = fi_report_new ();
@@ -85,9 +85,11 @@ fi_analyzer_new (const FiAnalyzerParams *params, GError **error)
                                                                      : NULL;
 }
 
-void
-fi_analyzer_free (FiAnalyzer *self)
+static void
+finalize (gpointer data)
 {
+  FiAnalyzer *self = data;
+
   fi_tracker_free (self->tracker);
   fi_report_free (self->report);
   g_clear_pointer (&self->zones, fi_zones_free);
@@ -95,7 +97,12 @@ fi_analyzer_free (FiAnalyzer *self)
   g_clear_pointer (&self->spare_comparer, fi_matcher_unref);
   g_clear_pointer (&self->match.snapshot, fi_snapshot_unref);
   g_clear_pointer (&self->match.engine, fi_engine_free);
-  g_free (self);
+}
+
+void
+fi_analyzer_free (FiAnalyzer *self)
+{
+  g_atomic_rc_box_release_full (self, finalize);
 }
 
 void

@@ -75,18 +75,26 @@ keep (FiReport *self, gpointer memory)
   return memory;
 }
 
+/* The stored point at fractions @x and @y of the face's rectangle. */
+static FiPoint
+place (const FiSighting *sighting, gfloat x, gfloat y)
+{
+  FiRect rect = sighting->rect;
+
+  return fi_affine_apply (
+      &sighting->to_stored, (FiPoint){ rect.x + x * rect.w, rect.y + y * rect.h });
+}
+
 /* The verdict's grid, with its corners in fractions of the box, which may be clipped or turned. */
 static FiParts
 place_parts (const FiSighting *sighting, const FiVerdict *latest)
 {
   FiParts parts = latest->parts;
-  FiRect rect = sighting->rect;
   FiBox box = sighting->box;
 
   for (gsize i = 0; i < G_N_ELEMENTS (parts.corners); i++) {
     gfloat *corner = parts.corners[i];
-    FiPoint stored = fi_affine_apply (&sighting->to_stored,
-        (FiPoint){ rect.x + corner[0] * rect.w, rect.y + corner[1] * rect.h });
+    FiPoint stored = place (sighting, corner[0], corner[1]);
 
     corner[0] = (stored.x - box.x) / box.w;
     corner[1] = (stored.y - box.y) / box.h;
@@ -117,6 +125,9 @@ describe (FiReport *self, const FiSighting *sighting)
   face.candidates = verdict->candidates;
   face.n_candidates = MIN (verdict->n_candidates, self->top);
   face.parts = place_parts (sighting, latest);
+  face.has_landmarks = TRUE;
+  for (guint i = 0; i < FI_N_LANDMARKS; i++)
+    face.landmarks[i] = place (sighting, latest->landmarks[i].x, latest->landmarks[i].y);
   if (face.status == FI_STATUS_KNOWN) {
     face.id = verdict->candidates[0].id;
     face.name = verdict->candidates[0].name;

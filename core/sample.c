@@ -93,6 +93,13 @@ fi_sample_get_probe (
   return probe->bytes;
 }
 
+/* A point of the view, in fractions of @rect. */
+static FiPoint
+relative_to (FiRect rect, FiPoint point)
+{
+  return (FiPoint){ (point.x - rect.x) / rect.w, (point.y - rect.y) / rect.h };
+}
+
 static FiParts
 lay_parts (const FiExplanation *explanation, const FiPortrait *portrait, FiRect rect)
 {
@@ -101,10 +108,10 @@ lay_parts (const FiExplanation *explanation, const FiPortrait *portrait, FiRect 
   FiParts parts = { .per_side = explanation->per_side };
 
   for (gsize i = 0; i < G_N_ELEMENTS (corners); i++) {
-    FiPoint corner = fi_affine_apply (&to_view, corners[i]);
+    FiPoint corner = relative_to (rect, fi_affine_apply (&to_view, corners[i]));
 
-    parts.corners[i][0] = (corner.x - rect.x) / rect.w;
-    parts.corners[i][1] = (corner.y - rect.y) / rect.h;
+    parts.corners[i][0] = corner.x;
+    parts.corners[i][1] = corner.y;
   }
   for (guint i = 0; i < parts.per_side * parts.per_side; i++)
     parts.covered[i] = explanation->counted[i] < 0.5f;
@@ -124,6 +131,9 @@ fi_sample_judge_probe (
         snapshot->matcher, self->portrait, probe, &snapshot->templates, context->top, &match);
   verdict->status = fi_match_status (&match, &self->quality, context->false_alarm_rate, n_tries);
   verdict->score = verdict->visible = NAN;
+  for (guint i = 0; i < FI_N_LANDMARKS; i++)
+    verdict->landmarks[i] = relative_to (self->face.rect,
+        fi_affine_apply (&self->portrait->to_view, fi_portrait_landmark (self->portrait, i)));
   if (match.n_ranked == 0)
     return verdict;
 
@@ -137,8 +147,9 @@ fi_sample_judge_probe (
   for (guint i = 0; i < match.n_ranked; i++) {
     const FiIdentity *person = &snapshot->people[match.ranked[i].person];
 
-    verdict->candidates[i] =
-        (FiCandidate){ person->id, g_strdup (person->name), match.ranked[i].score };
+    verdict->candidates[i] = (FiCandidate){
+      .id = person->id, .name = g_strdup (person->name), .score = match.ranked[i].score
+    };
     verdict->templates[i] = match.ranked[i].template;
   }
   return verdict;

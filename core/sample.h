@@ -23,6 +23,7 @@ typedef struct {
   gdouble score, visible; /* NAN if there was nobody to compare with. */
   gdouble pair_score;     /* Of the best candidate; or 0. */
   FiParts parts;          /* With corners in fractions of the face's rectangle in the view. */
+  FiPoint landmarks[FI_N_LANDMARKS]; /* Likewise. */
   guint n_candidates;
   FiCandidate *candidates; /* The best first: the context's top, and at least two. */
   guint *templates;        /* Each one's best, in the snapshot. */

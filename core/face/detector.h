@@ -1,21 +1,11 @@
 /* Finds faces of any size in a view. */
 #pragma once
 
+#include "faceident/analyzer.h"
 #include "image/view.h"
 #include "net/engine.h"
 
 G_BEGIN_DECLS
-
-/* The five points by which recognition networks align a face. Left and right are as seen in a
- * picture of it upright. */
-typedef enum {
-  FI_LANDMARK_LEFT_EYE,
-  FI_LANDMARK_RIGHT_EYE,
-  FI_LANDMARK_NOSE_TIP,
-  FI_LANDMARK_LEFT_MOUTH,
-  FI_LANDMARK_RIGHT_MOUTH,
-  FI_N_LANDMARKS,
-} FiLandmark;
 
 typedef struct {
   FiRect rect;            /* In the view, square, from brow to chin; may reach past the edges. */

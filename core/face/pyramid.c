@@ -166,8 +166,12 @@ fi_detect_in_pyramid (
     search->quarter_turns, passes, detections, error };
 
   plan (&self, search);
-  if (!fi_jobs_run (&(FiJobs){ passes->len, fi_engine_get_n_threads (engine), search_tile, gather,
-          (GDestroyNotify) g_array_unref, &self }))
+  if (!fi_jobs_run (&(FiJobs){ .n_jobs = passes->len,
+          .n_threads = fi_engine_get_n_threads (engine),
+          .work = search_tile,
+          .deliver = gather,
+          .free_result = (GDestroyNotify) g_array_unref,
+          .data = &self }))
     return NULL;
   return fi_detections_merge (detections);
 }

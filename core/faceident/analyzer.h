@@ -20,7 +20,21 @@ typedef struct {
   gint64 id; /* 0 for a person from a folder. */
   const gchar *name;
   gdouble score;
+
+  /*< private >*/
+  gpointer reserved[2];
 } FiCandidate;
+
+/* The five points by which recognition networks align a face. Left and right are as seen in a
+ * picture of it upright. */
+typedef enum {
+  FI_LANDMARK_LEFT_EYE,
+  FI_LANDMARK_RIGHT_EYE,
+  FI_LANDMARK_NOSE_TIP,
+  FI_LANDMARK_LEFT_MOUTH,
+  FI_LANDMARK_RIGHT_MOUTH,
+} FiLandmark;
+#define FI_N_LANDMARKS 5
 
 /* A square grid of parts laid over a face, and which of them the match set aside. */
 typedef struct {
@@ -45,6 +59,13 @@ typedef struct {
   guint n_candidates;
   FiParts parts;
   gint given; /* This face's index in FiFrame.boxes, or -1. */
+  /* By FiLandmark, in pixels of the picture as it is stored, and perhaps outside it. In video they
+   * move with the box between the frames in which the face is matched. */
+  FiPoint landmarks[FI_N_LANDMARKS];
+  gboolean has_landmarks; /* FALSE for a face that has not been looked at closely. */
+
+  /*< private >*/
+  gpointer reserved[8];
 } FiFace;
 
 /* A visit is one track: appeared, at most one stranger, at most one identified, then left. */
@@ -62,8 +83,10 @@ typedef struct {
   guint64 time_ns;         /* On the frames' time line; for `left`, when the face was last seen. */
   FiFace face;             /* For `left`, as it was last seen. */
   const FiImage *portrait; /* For `left`: the visit's best crop; NULL if it was never matched. */
+
   /*< private >*/
-  GPtrArray *samples; /* For `left` and fi_recorder_add_event(); NULL in a copy. */
+  GPtrArray *samples; /* For `left` and fi_recorder_add_event(). */
+  gpointer reserved[7];
 } FiEvent;
 
 /* Belongs to the analyzer, with all that it points to, until the next call on that analyzer. */
@@ -73,6 +96,9 @@ typedef struct {
   guint n_faces;
   const FiEvent *events;
   guint n_events;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiResult;
 
 typedef struct {
@@ -94,6 +120,9 @@ typedef struct {
   /* The matcher that a gallery will have; NULL for the default. With "parts", no recognition
    * network runs even while there is no gallery. */
   const gchar *matcher;
+
+  /*< private >*/
+  gpointer reserved[8];
 } FiAnalyzerParams;
 
 #define FI_THOROUGH_FACE_SIZE 20
@@ -113,6 +142,9 @@ typedef struct {
   gboolean has_boxes;
   const FiBox *boxes;
   guint n_boxes, n_people;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiFrame;
 
 /* One for each stream or thread; one thread at a time. Analyzers share the weights. */

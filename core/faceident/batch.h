@@ -16,6 +16,9 @@ typedef struct {
   gint64 person_id, photo_id; /* 0 outside a gallery file. */
   guint64 fingerprint;        /* Changes when the photo does. */
   GError *error;              /* Why @file cannot be used, if that is plain already; or NULL. */
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiEntry;
 
 typedef enum {
@@ -38,6 +41,9 @@ typedef struct {
   gboolean (*deliver) (guint job, gpointer result, const GError *error, gpointer data);
   GDestroyNotify free_result; /* Called on each result, delivered or not; may be NULL. */
   gpointer data;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiJobs;
 
 /* Only a few results for each thread exist at one time. Returns FALSE if deliver() did. */

@@ -37,6 +37,9 @@ typedef struct {
    * entry->error. @repeated says that the gallery had it already. */
   void (*report) (const FiEntry *entry, gboolean repeated, gpointer data);
   gpointer data;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiEnrollParams;
 
 /* Enrols the photos among @entries, from fi_find_photos(), on every core, and fills in their names,
@@ -53,7 +56,7 @@ FI_API gint64 fi_gallery_enroll_image (FiGallery *self, const FiImage *image, co
 /* Watches a video of one person, to enrol a few good frames of them that are unlike each other. */
 typedef struct _FiAudition FiAudition;
 
-/* params->name must be set. @gallery and @params must outlast the audition. */
+/* params->name must be set. Copies @params, and keeps @gallery open. */
 FI_API FiAudition *fi_audition_new (
     FiGallery *gallery, const FiEnrollParams *params, GError **error);
 FI_API void fi_audition_free (FiAudition *self);
@@ -98,6 +101,9 @@ typedef struct {
   const FiEntry *entry; /* NULL for damage that is not one photo's. */
   const FiEntry *other; /* For FI_FINDING_SAME_PERSON, the photo under the other name. */
   const gchar *message;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiFinding;
 
 typedef struct {
@@ -106,6 +112,9 @@ typedef struct {
   void (*report) (const FiFinding *finding, gpointer data);
   FiProgress progress; /* May be NULL. */
   gpointer data;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiCheckParams;
 
 /* Looks at every photo, on every core. What it finds is no failure. */

@@ -22,6 +22,24 @@ typedef enum {
   FI_FORMAT_BGRX,
   FI_FORMAT_XRGB,
   FI_FORMAT_XBGR,
+  FI_FORMAT_NV16,
+  FI_FORMAT_NV24,
+  FI_FORMAT_VUYX,
+  /* Deeper formats, in little-endian words, laid out as GStreamer's of these names are. The top 8
+   * bits of each sample are read. */
+  FI_FORMAT_P010, /* Or P012, or P016. */
+  FI_FORMAT_I420_10,
+  FI_FORMAT_I420_12,
+  FI_FORMAT_I422_10,
+  FI_FORMAT_I422_12,
+  FI_FORMAT_Y444_10,
+  FI_FORMAT_Y444_12,
+  FI_FORMAT_Y444_16,
+  FI_FORMAT_Y210, /* Or Y212. */
+  FI_FORMAT_Y410,
+  FI_FORMAT_GBR_10,
+  FI_FORMAT_RGB10A2,
+  FI_FORMAT_BGR10A2,
 } FiFormat;
 
 typedef enum {
@@ -55,6 +73,11 @@ typedef struct {
   gint x, y, w, h;
 } FiBox;
 
+/* Pixel (i, j) covers [i, i + 1) x [j, j + 1). */
+typedef struct {
+  gfloat x, y;
+} FiPoint;
+
 /* A view of pixels that someone else owns. Zero is a sound value for every field after
  * @strides_bytes. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go at the end. */
@@ -70,6 +93,9 @@ typedef struct {
   gdouble pixel_aspect;      /* A pixel's width over its height; 0 means square. */
   FiTransfer transfer;       /* HDR is tone-mapped to SDR as it is read. */
   gboolean interlaced;       /* The odd rows are of another moment, and are not read. */
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiImage;
 
 /* A decoded photo. It never changes, so any thread may read it. */

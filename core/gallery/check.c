@@ -38,7 +38,8 @@ report (const FiCheckParams *params, FiFindingKind kind, const FiEntry *entry, c
   va_start (arguments, format);
   g_autofree gchar *message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  params->report (&(FiFinding){ kind, entry, other, message }, params->data);
+  params->report (&(FiFinding){ .kind = kind, .entry = entry, .other = other, .message = message },
+      params->data);
 }
 
 static void

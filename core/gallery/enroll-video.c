@@ -23,6 +23,8 @@ typedef struct {
 } Frame;
 
 struct _FiAudition {
+  FiGallery *gallery;
+  FiEnrollParams params;
   FiEnrollment enrollment;
   Frame kept[N_SPANS];
   guint64 n_frames, start_ns, span_ns, next_sample_ns;
@@ -43,20 +45,33 @@ fi_audition_new (FiGallery *gallery, const FiEnrollParams *params, GError **erro
 {
   g_return_val_if_fail (params->name != NULL, NULL);
 
-  g_autoptr (FiAudition) self = g_new0 (FiAudition, 1);
+  g_autoptr (FiAudition) self = g_atomic_rc_box_new0 (FiAudition);
   self->span_ns = FIRST_SPAN_NS;
-  return fi_enrollment_init (&self->enrollment, gallery, params, error) ? g_steal_pointer (&self)
-                                                                        : NULL;
+  self->gallery = g_atomic_rc_box_acquire (gallery);
+  self->params = *params;
+  self->params.name = g_strdup (params->name);
+  return fi_enrollment_init (&self->enrollment, gallery, &self->params, error)
+      ? g_steal_pointer (&self)
+      : NULL;
+}
+
+static void
+finalize (gpointer data)
+{
+  FiAudition *self = data;
+
+  for (guint i = 0; i < N_SPANS; i++)
+    g_clear_pointer (&self->kept[i].portrait, fi_portrait_free);
+  g_clear_error (&self->refusal);
+  fi_enrollment_clear (&self->enrollment);
+  g_free ((gchar *) self->params.name);
+  fi_gallery_free (self->gallery);
 }
 
 void
 fi_audition_free (FiAudition *self)
 {
-  for (guint i = 0; i < N_SPANS; i++)
-    g_clear_pointer (&self->kept[i].portrait, fi_portrait_free);
-  g_clear_error (&self->refusal);
-  fi_enrollment_clear (&self->enrollment);
-  g_free (self);
+  g_atomic_rc_box_release_full (self, finalize);
 }
 
 /* Takes @frame's portrait. */

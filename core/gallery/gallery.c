@@ -5,7 +5,7 @@
 FiGallery *
 fi_gallery_open (const gchar *path, FiOpenMode mode, const gchar *model_dir, GError **error)
 {
-  g_autoptr (FiGallery) self = g_new0 (FiGallery, 1);
+  g_autoptr (FiGallery) self = g_atomic_rc_box_new0 (FiGallery);
 
   self->is_on_server = fi_location_is_server (path);
   self->path = fi_location_describe (path);
@@ -34,14 +34,21 @@ fi_gallery_check_is_file (const FiGallery *self, GError **error)
   return FALSE;
 }
 
-void
-fi_gallery_free (FiGallery *self)
+static void
+finalize (gpointer data)
 {
+  FiGallery *self = data;
+
   g_clear_pointer (&self->database, fi_sql_free);
   g_clear_pointer (&self->engine, fi_engine_free);
   g_free (self->model_dir);
   g_free (self->path);
-  g_free (self);
+}
+
+void
+fi_gallery_free (FiGallery *self)
+{
+  g_atomic_rc_box_release_full (self, finalize);
 }
 
 FiEngine *

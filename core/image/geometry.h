@@ -1,13 +1,9 @@
-/* Points, rectangles and affine maps. Pixel (i, j) covers [i, i + 1) x [j, j + 1). */
+/* Points, rectangles and affine maps. */
 #pragma once
 
-#include <glib.h>
+#include "faceident/image.h"
 
 G_BEGIN_DECLS
-
-typedef struct {
-  gfloat x, y;
-} FiPoint;
 
 typedef struct {
   gfloat x, y, w, h;

@@ -183,7 +183,7 @@ fi_photo_decode (FiPhotoFile *file, gint max_side, gint64 max_pixels, GError **e
   if (gdk_pixbuf_get_has_alpha (pixbuf))
     flatten (pixbuf);
 
-  FiPhoto *self = g_new0 (FiPhoto, 1);
+  FiPhoto *self = g_atomic_rc_box_new0 (FiPhoto);
   self->pixbuf = pixbuf;
   self->full_side = MAX (sizing.width, sizing.height);
   self->image = (FiImage){
@@ -204,11 +204,18 @@ fi_photo_load (const gchar *path, gint max_side, GError **error)
   return file ? fi_photo_decode (file, max_side, FI_MAX_PHOTO_PIXELS, error) : NULL;
 }
 
+static void
+finalize (gpointer data)
+{
+  FiPhoto *self = data;
+
+  g_object_unref (self->pixbuf);
+}
+
 void
 fi_photo_free (FiPhoto *self)
 {
-  g_object_unref (self->pixbuf);
-  g_free (self);
+  g_atomic_rc_box_release_full (self, finalize);
 }
 
 const FiImage *

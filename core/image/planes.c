@@ -1,6 +1,7 @@
 #include "image/planes.h"
 
 #include <libyuv.h>
+#include <string.h>
 
 #include "image/hdr.h"
 
@@ -8,6 +9,7 @@
 typedef struct {
   guint8 plane, offset_bytes, step_bytes;
   guint8 x_shift, y_shift; /* Subsampling, as a power of two. */
+  guint8 low_bit; /* Above 0, the sample's top 8 bits start here in a little-endian 16-bit word. */
 } Channel;
 
 typedef struct {
@@ -19,23 +21,41 @@ typedef struct {
   Channel channels[3];
 } Layout;
 
+/* clang-format off */
 static const Layout layouts[] = {
-  [FI_FORMAT_GRAY8] = { GREY, { { 0, 0, 1, 0, 0 } } },
-  [FI_FORMAT_I420] = { YUV, { { 0, 0, 1, 0, 0 }, { 1, 0, 1, 1, 1 }, { 2, 0, 1, 1, 1 } } },
-  [FI_FORMAT_YV12] = { YUV, { { 0, 0, 1, 0, 0 }, { 2, 0, 1, 1, 1 }, { 1, 0, 1, 1, 1 } } },
-  [FI_FORMAT_NV12] = { YUV, { { 0, 0, 1, 0, 0 }, { 1, 0, 2, 1, 1 }, { 1, 1, 2, 1, 1 } } },
-  [FI_FORMAT_NV21] = { YUV, { { 0, 0, 1, 0, 0 }, { 1, 1, 2, 1, 1 }, { 1, 0, 2, 1, 1 } } },
-  [FI_FORMAT_YUY2] = { YUV, { { 0, 0, 2, 0, 0 }, { 0, 1, 4, 1, 0 }, { 0, 3, 4, 1, 0 } } },
-  [FI_FORMAT_UYVY] = { YUV, { { 0, 1, 2, 0, 0 }, { 0, 0, 4, 1, 0 }, { 0, 2, 4, 1, 0 } } },
-  [FI_FORMAT_Y42B] = { YUV, { { 0, 0, 1, 0, 0 }, { 1, 0, 1, 1, 0 }, { 2, 0, 1, 1, 0 } } },
-  [FI_FORMAT_Y444] = { YUV, { { 0, 0, 1, 0, 0 }, { 1, 0, 1, 0, 0 }, { 2, 0, 1, 0, 0 } } },
-  [FI_FORMAT_RGB] = { RGB, { { 0, 0, 3, 0, 0 }, { 0, 1, 3, 0, 0 }, { 0, 2, 3, 0, 0 } } },
-  [FI_FORMAT_BGR] = { RGB, { { 0, 2, 3, 0, 0 }, { 0, 1, 3, 0, 0 }, { 0, 0, 3, 0, 0 } } },
-  [FI_FORMAT_RGBX] = { RGB, { { 0, 0, 4, 0, 0 }, { 0, 1, 4, 0, 0 }, { 0, 2, 4, 0, 0 } } },
-  [FI_FORMAT_BGRX] = { RGB, { { 0, 2, 4, 0, 0 }, { 0, 1, 4, 0, 0 }, { 0, 0, 4, 0, 0 } } },
-  [FI_FORMAT_XRGB] = { RGB, { { 0, 1, 4, 0, 0 }, { 0, 2, 4, 0, 0 }, { 0, 3, 4, 0, 0 } } },
-  [FI_FORMAT_XBGR] = { RGB, { { 0, 3, 4, 0, 0 }, { 0, 2, 4, 0, 0 }, { 0, 1, 4, 0, 0 } } },
+  [FI_FORMAT_GRAY8] = { GREY, { {0, 0, 1, 0, 0, 0} } },
+  [FI_FORMAT_I420] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 1, 1, 1, 0}, {2, 0, 1, 1, 1, 0} } },
+  [FI_FORMAT_YV12] = { YUV, { {0, 0, 1, 0, 0, 0}, {2, 0, 1, 1, 1, 0}, {1, 0, 1, 1, 1, 0} } },
+  [FI_FORMAT_NV12] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 2, 1, 1, 0}, {1, 1, 2, 1, 1, 0} } },
+  [FI_FORMAT_NV21] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 1, 2, 1, 1, 0}, {1, 0, 2, 1, 1, 0} } },
+  [FI_FORMAT_YUY2] = { YUV, { {0, 0, 2, 0, 0, 0}, {0, 1, 4, 1, 0, 0}, {0, 3, 4, 1, 0, 0} } },
+  [FI_FORMAT_UYVY] = { YUV, { {0, 1, 2, 0, 0, 0}, {0, 0, 4, 1, 0, 0}, {0, 2, 4, 1, 0, 0} } },
+  [FI_FORMAT_Y42B] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 1, 1, 0, 0}, {2, 0, 1, 1, 0, 0} } },
+  [FI_FORMAT_Y444] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 1, 0, 0, 0}, {2, 0, 1, 0, 0, 0} } },
+  [FI_FORMAT_RGB] = { RGB, { {0, 0, 3, 0, 0, 0}, {0, 1, 3, 0, 0, 0}, {0, 2, 3, 0, 0, 0} } },
+  [FI_FORMAT_BGR] = { RGB, { {0, 2, 3, 0, 0, 0}, {0, 1, 3, 0, 0, 0}, {0, 0, 3, 0, 0, 0} } },
+  [FI_FORMAT_RGBX] = { RGB, { {0, 0, 4, 0, 0, 0}, {0, 1, 4, 0, 0, 0}, {0, 2, 4, 0, 0, 0} } },
+  [FI_FORMAT_BGRX] = { RGB, { {0, 2, 4, 0, 0, 0}, {0, 1, 4, 0, 0, 0}, {0, 0, 4, 0, 0, 0} } },
+  [FI_FORMAT_XRGB] = { RGB, { {0, 1, 4, 0, 0, 0}, {0, 2, 4, 0, 0, 0}, {0, 3, 4, 0, 0, 0} } },
+  [FI_FORMAT_XBGR] = { RGB, { {0, 3, 4, 0, 0, 0}, {0, 2, 4, 0, 0, 0}, {0, 1, 4, 0, 0, 0} } },
+  [FI_FORMAT_NV16] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 2, 1, 0, 0}, {1, 1, 2, 1, 0, 0} } },
+  [FI_FORMAT_NV24] = { YUV, { {0, 0, 1, 0, 0, 0}, {1, 0, 2, 0, 0, 0}, {1, 1, 2, 0, 0, 0} } },
+  [FI_FORMAT_VUYX] = { YUV, { {0, 2, 4, 0, 0, 0}, {0, 1, 4, 0, 0, 0}, {0, 0, 4, 0, 0, 0} } },
+  [FI_FORMAT_P010] = { YUV, { {0, 1, 2, 0, 0, 0}, {1, 1, 4, 1, 1, 0}, {1, 3, 4, 1, 1, 0} } },
+  [FI_FORMAT_I420_10] = { YUV, { {0, 0, 2, 0, 0, 2}, {1, 0, 2, 1, 1, 2}, {2, 0, 2, 1, 1, 2} } },
+  [FI_FORMAT_I420_12] = { YUV, { {0, 0, 2, 0, 0, 4}, {1, 0, 2, 1, 1, 4}, {2, 0, 2, 1, 1, 4} } },
+  [FI_FORMAT_I422_10] = { YUV, { {0, 0, 2, 0, 0, 2}, {1, 0, 2, 1, 0, 2}, {2, 0, 2, 1, 0, 2} } },
+  [FI_FORMAT_I422_12] = { YUV, { {0, 0, 2, 0, 0, 4}, {1, 0, 2, 1, 0, 4}, {2, 0, 2, 1, 0, 4} } },
+  [FI_FORMAT_Y444_10] = { YUV, { {0, 0, 2, 0, 0, 2}, {1, 0, 2, 0, 0, 2}, {2, 0, 2, 0, 0, 2} } },
+  [FI_FORMAT_Y444_12] = { YUV, { {0, 0, 2, 0, 0, 4}, {1, 0, 2, 0, 0, 4}, {2, 0, 2, 0, 0, 4} } },
+  [FI_FORMAT_Y444_16] = { YUV, { {0, 1, 2, 0, 0, 0}, {1, 1, 2, 0, 0, 0}, {2, 1, 2, 0, 0, 0} } },
+  [FI_FORMAT_Y210] = { YUV, { {0, 1, 4, 0, 0, 0}, {0, 3, 8, 1, 0, 0}, {0, 7, 8, 1, 0, 0} } },
+  [FI_FORMAT_Y410] = { YUV, { {0, 1, 4, 0, 0, 4}, {0, 0, 4, 0, 0, 2}, {0, 2, 4, 0, 0, 6} } },
+  [FI_FORMAT_GBR_10] = { RGB, { {2, 0, 2, 0, 0, 2}, {0, 0, 2, 0, 0, 2}, {1, 0, 2, 0, 0, 2} } },
+  [FI_FORMAT_RGB10A2] = { RGB, { {0, 0, 4, 0, 0, 2}, {0, 1, 4, 0, 0, 4}, {0, 2, 4, 0, 0, 6} } },
+  [FI_FORMAT_BGR10A2] = { RGB, { {0, 2, 4, 0, 0, 6}, {0, 1, 4, 0, 0, 4}, {0, 0, 4, 0, 0, 2} } },
 };
+/* clang-format on */
 
 /* libyuv sums a box's rows in 16 bits, and steps through the source in 16.16 fixed point. */
 #define MAX_BOX_ROWS 128
@@ -44,34 +64,60 @@ static const Layout layouts[] = {
 static gint
 subsampled (gint size, gint shift)
 {
-  return (size + (1 << shift) - 1) >> shift;
+  return ((gint64) size + (1 << shift) - 1) >> shift;
+}
+
+guint
+fi_planes_measure (const FiImage *image, FiPlaneSize sizes[3])
+{
+  guint n_planes = 0;
+
+  memset (sizes, 0, 3 * sizeof *sizes);
+  if ((guint) image->format >= G_N_ELEMENTS (layouts) || image->width < 1 || image->height < 1)
+    return 0;
+
+  const Layout *layout = &layouts[image->format];
+  for (gint i = 0; i < (layout->kind == GREY ? 1 : 3); i++) {
+    const Channel *channel = &layout->channels[i];
+    FiPlaneSize *size = &sizes[channel->plane];
+    gint64 row_bytes = (gint64) subsampled (image->width, channel->x_shift) * channel->step_bytes;
+
+    size->row_bytes = MAX (size->row_bytes, row_bytes);
+    size->n_rows = subsampled (image->height, channel->y_shift);
+    n_planes = MAX (n_planes, channel->plane + 1u);
+  }
+  return n_planes;
 }
 
 gboolean
 fi_planes_are_valid (const FiImage *image)
 {
-  if ((guint) image->format >= G_N_ELEMENTS (layouts) || (guint) image->matrix > FI_MATRIX_BT2020)
-    return FALSE;
+  FiPlaneSize sizes[3];
+  guint n_planes = fi_planes_measure (image, sizes);
 
-  const Layout *layout = &layouts[image->format];
-  for (gint i = 0; i < (layout->kind == GREY ? 1 : 3); i++) {
-    const Channel *channel = &layout->channels[i];
-    gint64 row_bytes = (gint64) subsampled (image->width, channel->x_shift) * channel->step_bytes;
-
-    if (!image->planes[channel->plane] ||
-        ABS ((gint64) image->strides_bytes[channel->plane]) < row_bytes)
+  for (guint i = 0; i < n_planes; i++) {
+    if (!image->planes[i] || ABS ((gint64) image->strides_bytes[i]) < sizes[i].row_bytes)
       return FALSE;
   }
-  return TRUE;
+  return n_planes > 0 && (guint) image->matrix <= FI_MATRIX_BT2020;
 }
 
 typedef struct {
   const guint8 *data;
   gint stride_bytes, step_bytes;
   gint width, height;
+  gint low_bit;
 } Samples;
 
-/* Copies interleaved samples into a plane. libyuv's own splitters write every channel at once. */
+static inline void
+gather_row (const guint8 *row, gint step_bytes, gint low_bit, gint width, guint8 *restrict to)
+{
+  for (gint x = 0; x < width; x++, row += step_bytes)
+    to[x] = low_bit > 0 ? (row[0] | row[1] << 8) >> low_bit : row[0];
+}
+
+/* Copies interleaved or deep samples into a plane. libyuv's own splitters write every channel at
+ * once. */
 static void
 gather (const Samples *from, guint8 *to)
 {
@@ -81,16 +127,12 @@ gather (const Samples *from, guint8 *to)
     const guint8 *row = from->data + (gssize) y * from->stride_bytes;
 
     /* A constant step is what lets the compiler vectorise these. */
-    if (from->step_bytes == 2) {
-      for (gint x = 0; x < width; x++)
-        to[x] = row[x * 2];
-    } else if (from->step_bytes == 4) {
-      for (gint x = 0; x < width; x++)
-        to[x] = row[x * 4];
-    } else {
-      for (gint x = 0; x < width; x++)
-        to[x] = row[x * from->step_bytes];
-    }
+    if (from->step_bytes == 2)
+      gather_row (row, 2, from->low_bit, width, to);
+    else if (from->step_bytes == 4)
+      gather_row (row, 4, from->low_bit, width, to);
+    else
+      gather_row (row, from->step_bytes, from->low_bit, width, to);
   }
 }
 
@@ -106,6 +148,7 @@ read_channel (const FiImage *image, gint index, FiBox box, gint width, gint heig
     .step_bytes = channel->step_bytes,
     .width = subsampled (box.w, channel->x_shift),
     .height = subsampled (box.h, channel->y_shift),
+    .low_bit = channel->low_bit,
   };
   g_autofree guint8 *plane = NULL;
 

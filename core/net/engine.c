@@ -157,8 +157,11 @@ check_task (guint job, gpointer result, const GError *error, gpointer data)
 gboolean
 fi_engine_run_tasks (FiEngine *self, guint n_tasks, FiTask task, gpointer data, GError **error)
 {
-  return fi_jobs_run (&(FiJobs){
-      n_tasks, self->n_threads, run_task, check_task, NULL, &(Tasks){ task, data, error } });
+  return fi_jobs_run (&(FiJobs){ .n_jobs = n_tasks,
+      .n_threads = self->n_threads,
+      .work = run_task,
+      .deliver = check_task,
+      .data = &(Tasks){ task, data, error } });
 }
 
 /* Returns an idle run like @wanted, or else a copy of @wanted. More runs at once than there are

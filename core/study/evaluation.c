@@ -181,8 +181,11 @@ sample_batch (Run *run, const guint *photos, guint n_photos, gboolean enrolling)
   run->batch = photos;
   run->n_batch = n_photos;
   run->enrolling = enrolling;
-  return fi_jobs_run (
-      &(FiJobs){ n_photos, 0, sample_photo, keep_samples, (GDestroyNotify) g_array_unref, run });
+  return fi_jobs_run (&(FiJobs){ .n_jobs = n_photos,
+      .work = sample_photo,
+      .deliver = keep_samples,
+      .free_result = (GDestroyNotify) g_array_unref,
+      .data = run });
 }
 
 /* One draw's gallery, for one row. */
@@ -319,8 +322,11 @@ try_probes (Run *run, const GArray *probes)
   for (guint first = 0; going && first < probes->len; first += batch) {
     going = sample_batch (run, &g_array_index (probes, guint, first),
                 MIN (batch, probes->len - first), FALSE) &&
-        fi_jobs_run (&(FiJobs){ n_galleries * run->n_slices, 0, try_slice, keep_trials,
-            (GDestroyNotify) g_array_unref, run });
+        fi_jobs_run (&(FiJobs){ .n_jobs = n_galleries * run->n_slices,
+            .work = try_slice,
+            .deliver = keep_trials,
+            .free_result = (GDestroyNotify) g_array_unref,
+            .data = run });
     drop_samples (run->probes, run->batch, run->n_batch);
   }
   return going;

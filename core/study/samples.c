@@ -126,8 +126,11 @@ fi_samples_load (
     .entries = g_new (const FiEntry *, chosen->len),
     .listing = listing,
   };
-  fi_jobs_run (&(FiJobs){ chosen->len, 0, crop_photo, add_face, g_free,
-      &(Load){ self, engine, source, listener, chosen } });
+  fi_jobs_run (&(FiJobs){ .n_jobs = chosen->len,
+      .work = crop_photo,
+      .deliver = add_face,
+      .free_result = g_free,
+      .data = &(Load){ self, engine, source, listener, chosen } });
   return self;
 }
 

@@ -61,7 +61,7 @@ gst_fi_face_to_structure (const FiFace *face)
   set_box (structure, face->box);
   gst_structure_set (structure, "track", G_TYPE_UINT64, face->track, "status", G_TYPE_STRING,
       fi_status_name (face->status), NULL);
-  set_person (structure, (FiCandidate){ face->id, face->name, face->score });
+  set_person (structure, (FiCandidate){ .id = face->id, .name = face->name, .score = face->score });
   if (!isnan (face->visible))
     gst_structure_set (structure, "visible", G_TYPE_DOUBLE, face->visible, NULL);
 

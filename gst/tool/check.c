@@ -81,8 +81,11 @@ command_check (gchar **words)
     return CLI_USAGE;
 
   g_autoptr (GError) error = NULL;
-  FiCheckParams params = { matching.matcher, matching.false_alarm_rate, report, show_progress,
-    &tally };
+  FiCheckParams params = { .matcher = matching.matcher,
+    .false_alarm_rate = matching.false_alarm_rate,
+    .report = report,
+    .progress = show_progress,
+    .data = &tally };
   g_autoptr (FiGallery) gallery = fi_gallery_open (arguments[0], FI_OPEN_READ, NULL, &error);
   gboolean finished = gallery && fi_gallery_check (gallery, &params, &error);
   cli_table_print (table);

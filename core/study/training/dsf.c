@@ -37,7 +37,8 @@ measure (const FiDsfModel *model, guint n_references, const FiDsfFace *faces, gu
 {
   Features self = { model, faces, n_references, g_new (gfloat, (gsize) n_faces * n_references) };
 
-  fi_jobs_run (&(FiJobs){ n_faces, 0, measure_face, go_on, NULL, &self });
+  fi_jobs_run (
+      &(FiJobs){ .n_jobs = n_faces, .work = measure_face, .deliver = go_on, .data = &self });
   return self.values;
 }
 

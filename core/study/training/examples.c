@@ -319,8 +319,11 @@ fi_examples_collect (
             ((FiEntry *) photos->pdata[i])->name, ((FiEntry *) photos->pdata[i - 1])->name) != 0;
     people[i] = person;
   }
-  return fi_jobs_run (&(FiJobs){
-      photos->len, 0, collect_photo, keep_examples, (GDestroyNotify) g_ptr_array_unref, &work });
+  return fi_jobs_run (&(FiJobs){ .n_jobs = photos->len,
+      .work = collect_photo,
+      .deliver = keep_examples,
+      .free_result = (GDestroyNotify) g_ptr_array_unref,
+      .data = &work });
 }
 
 GPtrArray *

@@ -280,8 +280,12 @@ GST_START_TEST (test_jobs_are_delivered_in_order_with_few_in_hand)
   for (gsize i = 0; i < G_N_ELEMENTS (counts); i++) {
     Tally tally = { .last = 1000 };
 
-    assert_equals_int (
-        fi_jobs_run (&(FiJobs){ counts[i], 0, work, deliver, free_result, &tally }), i < 3);
+    assert_equals_int (fi_jobs_run (&(FiJobs){ .n_jobs = counts[i],
+                           .work = work,
+                           .deliver = deliver,
+                           .free_result = free_result,
+                           .data = &tally }),
+        i < 3);
     assert_equals_int (tally.n_delivered, MIN (counts[i], tally.last + 1));
     assert_equals_int (tally.n_alive, 0);
   }

@@ -3,9 +3,10 @@
 
 #include "support/support.h"
 
-static const FiCandidate candidates[] = { { 3, "Ada Lovelace", 4.2 }, { 0, "Bo", 0.00049 } };
+static const FiCandidate candidates[] = { { .id = 3, .name = "Ada Lovelace", .score = 4.2 },
+  { .name = "Bo", .score = 0.00049 } };
 static const FiFace ada = { { 1, 2, 30, 40 }, 7, FI_STATUS_KNOWN, 3, "Ada Lovelace", 4.2, 0.6,
-  candidates, 2, { 0 }, -1 };
+  candidates, 2, .given = -1 };
 static const FiFace unmatched = {
   .box = { 0, 0, 5, 5 }, .status = FI_STATUS_UNCERTAIN, .score = NAN, .visible = NAN
 };
@@ -25,7 +26,7 @@ assert_json (gchar *json, const gchar *wanted)
 GST_START_TEST (test_each_record_has_the_documented_form)
 {
   g_autoptr (GError) error = g_error_new_literal (FI_ERROR, FI_ERROR_PHOTO, "no \"picture\"");
-  FiEvent event = { FI_EVENT_IDENTIFIED, "v", 1234000000, ada, NULL };
+  FiEvent event = { FI_EVENT_IDENTIFIED, "v", 1234000000, .face = ada };
 
   assert_json (fi_json_photo ("a.jpg", &(FiResult){ .faces = &unmatched, .n_faces = 1 }),
       "{\"file\":\"a.jpg\",\"faces\":[{\"box\":[0,0,5,5],\"status\":\"uncertain\",\"id\":null,"

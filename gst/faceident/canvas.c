@@ -63,14 +63,27 @@ gst_fi_canvas_view_to_box (const GstFiCanvas *self, cairo_rectangle_t rect)
     ceil (stored.y + stored.height - slack) - y };
 }
 
-/* Sets @samples to @colour's value in each component of @info's format. */
-static void
-convert_colour (const GstVideoInfo *info, GstFiColour colour, guint8 samples[4])
+/* Every format is painted through GStreamer's routines that unpack a row and pack it again. An
+ * unpacked pixel is AYUV or ARGB, in bytes or, for a format of more than 8 bits, in words. */
+typedef union {
+  guint8 bytes[4];
+  guint16 words[4];
+} Pixel;
+
+static gboolean
+is_deep (const GstVideoFormatInfo *format)
+{
+  return format->bits > 8;
+}
+
+static Pixel
+convert_colour (const GstVideoInfo *info, GstFiColour colour)
 {
   gdouble r = (colour >> 16) / 255.0, g = (colour >> 8 & 255) / 255.0, b = (colour & 255) / 255.0;
   gdouble levels[] = { r, g, b, 1 };
   gint offsets[GST_VIDEO_MAX_COMPONENTS], scales[GST_VIDEO_MAX_COMPONENTS];
   gdouble kr, kb;
+  Pixel pixel;
 
   if (!GST_VIDEO_INFO_IS_RGB (info)) {
     if (!gst_video_color_matrix_get_Kr_Kb (info->colorimetry.matrix, &kr, &kb))
@@ -79,74 +92,122 @@ convert_colour (const GstVideoInfo *info, GstFiColour colour, guint8 samples[4])
     levels[1] = (b - levels[0]) / (2 * (1 - kb));
     levels[2] = (r - levels[0]) / (2 * (1 - kr));
   }
-  gst_video_color_range_offsets (info->colorimetry.range, info->finfo, offsets, scales);
-  for (guint i = 0; i < GST_VIDEO_INFO_N_COMPONENTS (info); i++)
-    samples[i] = MIN (lround (offsets[i] + scales[i] * levels[i]), 255);
+  gst_video_color_range_offsets (info->colorimetry.range,
+      gst_video_format_get_info (info->finfo->unpack_format), offsets, scales);
+  for (guint i = 0; i < 4; i++) {
+    glong value = lround (offsets[i] + scales[i] * levels[i]);
+
+    if (is_deep (info->finfo))
+      pixel.words[(i + 1) % 4] = MIN (value, G_MAXUINT16);
+    else
+      pixel.bytes[(i + 1) % 4] = MIN (value, G_MAXUINT8);
+  }
+  return pixel;
 }
 
-/* The samples of one component under a box of pixels. */
+/* A box of the frame, as a picture of its own. */
 typedef struct {
-  guint8 *first;
-  gint width, height;
-  gssize step, stride; /* In bytes, to the next sample and to the next row. */
-  guint x_shift, y_shift;
-} Samples;
+  const GstVideoFormatInfo *format;
+  FiBox box;
+  gpointer planes[GST_VIDEO_MAX_PLANES];
+  const gint *strides;
+} Window;
 
-static Samples
-find_samples (GstVideoFrame *frame, guint component, FiBox box)
-{
-  const GstVideoFormatInfo *format = frame->info.finfo;
-  Samples samples = {
-    .step = GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component),
-    .stride = GST_VIDEO_FRAME_COMP_STRIDE (frame, component),
-    .x_shift = format->w_sub[component],
-    .y_shift = format->h_sub[component],
-  };
-  gint x = box.x >> samples.x_shift, y = box.y >> samples.y_shift;
-
-  samples.first =
-      GST_VIDEO_FRAME_COMP_DATA (frame, component) + y * samples.stride + x * samples.step;
-  samples.width = GST_VIDEO_SUB_SCALE (samples.x_shift, box.x + box.w) - x;
-  samples.height = GST_VIDEO_SUB_SCALE (samples.y_shift, box.y + box.h) - y;
-  return samples;
-}
-
-/* Widens @box to whole colour samples, within the picture. */
-static FiBox
-align_box (const GstFiCanvas *self, FiBox box)
+/* Widens @box to whole colour samples, within the picture. The window's may be empty. */
+static Window
+open_window (const GstFiCanvas *self, FiBox box)
 {
   const GstVideoFormatInfo *format = self->frame->info.finfo;
+  Window window = { .format = format, .strides = self->frame->info.stride };
   gint across = 1 << format->w_sub[1], down = 1 << format->h_sub[1];
-  gint x = GST_ROUND_DOWN_N (box.x, across), y = GST_ROUND_DOWN_N (box.y, down);
 
-  return gst_fi_box_clip ((FiBox){ x, y, GST_ROUND_UP_N (box.x + box.w, across) - x,
-                              GST_ROUND_UP_N (box.y + box.h, down) - y },
+  box = gst_fi_box_clip (box, self->stored);
+
+  gint x = GST_ROUND_DOWN_N (box.x, across), y = GST_ROUND_DOWN_N (box.y, down);
+  window.box = gst_fi_box_clip ((FiBox){ x, y, GST_ROUND_UP_N (box.x + box.w, across) - x,
+                                    GST_ROUND_UP_N (box.y + box.h, down) - y },
       self->stored);
+  for (guint i = 0; i < format->n_components; i++) {
+    guint plane = format->plane[i];
+
+    window.planes[plane] = (guint8 *) self->frame->data[plane] +
+        (gssize) (y >> format->h_sub[i]) * window.strides[plane] +
+        (x >> format->w_sub[i]) * format->pixel_stride[i];
+  }
+  return window;
+}
+
+static void
+read_row (const Window *window, gint y, gpointer row)
+{
+  window->format->unpack_func (window->format, GST_VIDEO_PACK_FLAG_NONE, row,
+      (gpointer *) window->planes, window->strides, 0, y, window->box.w);
+}
+
+static void
+write_row (Window *window, gint y, gpointer row)
+{
+  window->format->pack_func (window->format, GST_VIDEO_PACK_FLAG_NONE, row, 0, window->planes,
+      window->strides, GST_VIDEO_CHROMA_SITE_UNKNOWN, y, window->box.w);
+}
+
+static void
+repeat_first_row (Window *window)
+{
+  const GstVideoFormatInfo *format = window->format;
+
+  for (guint plane = 0; plane < format->n_planes; plane++) {
+    guint8 *first = window->planes[plane];
+    gint row_bytes = 0, n_rows = 0;
+
+    for (guint i = 0; i < format->n_components; i++) {
+      if (format->plane[i] != plane)
+        continue;
+      row_bytes = MAX (row_bytes,
+          GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (format, i, window->box.w) * format->pixel_stride[i]);
+      n_rows = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (format, i, window->box.h);
+    }
+    for (gssize y = 1; y < n_rows; y++)
+      memcpy (first + y * window->strides[plane], first, row_bytes);
+  }
 }
 
 void
 gst_fi_canvas_fill (GstFiCanvas *self, FiBox box, GstFiColour colour)
 {
-  const GstVideoFormatInfo *format = self->frame->info.finfo;
-  guint8 values[4];
+  Window window = open_window (self, box);
+  Pixel pixel = convert_colour (&self->frame->info, colour);
+  gsize pixel_bytes = is_deep (window.format) ? sizeof pixel.words : sizeof pixel.bytes;
+  g_autofree guint8 *row = g_malloc_n (window.box.w, pixel_bytes);
 
-  box = align_box (self, gst_fi_box_clip (box, self->stored));
-  if (box.w == 0)
-    return;
+  for (gint x = 0; x < window.box.w; x++)
+    memcpy (row + x * pixel_bytes, &pixel, pixel_bytes);
+  if (window.box.w > 0) {
+    write_row (&window, 0, row);
+    repeat_first_row (&window);
+  }
+}
 
-  convert_colour (&self->frame->info, colour, values);
-  for (guint i = 0; i < format->n_components; i++) {
-    Samples samples = find_samples (self->frame, i, box);
+/* Lays @pixel on @width pixels of @row, from the one at @first. */
+static void
+blend_row (gpointer row, gboolean deep, gint first, gint width, const guint8 *restrict opacities,
+    Pixel pixel)
+{
+  if (deep) {
+    guint16 *words = (guint16 *) row + 4 * first;
 
-    for (gint x = 0; x < samples.width; x++)
-      samples.first[x * samples.step] = values[i];
+    for (gint x = 0; x < width; x++, words += 4) {
+      for (gint i = 0; i < 4; i++)
+        words[i] = (words[i] * (255u - opacities[x]) + pixel.words[i] * opacities[x] + 127) / 255;
+    }
+  } else {
+    guint8 *bytes = (guint8 *) row + 4 * first;
 
-    /* Once a plane's last component is in its first row, that row is copied down. */
-    if (i + 1 == format->n_components || format->plane[i + 1] != format->plane[i]) {
-      guint8 *row = samples.first - format->poffset[i];
-
-      for (gint y = 1; y < samples.height; y++)
-        memcpy (row + y * samples.stride, row, samples.width * samples.step);
+    /* The sum fits 16 bits, and saying so lets the compiler take twice as many at once. */
+    for (gint x = 0; x < width; x++, bytes += 4) {
+      for (gint i = 0; i < 4; i++)
+        bytes[i] =
+            (guint16) (bytes[i] * (255 - opacities[x]) + pixel.bytes[i] * opacities[x] + 127) / 255;
     }
   }
 }
@@ -158,28 +219,14 @@ gst_fi_canvas_stencil (GstFiCanvas *self, cairo_surface_t *mask, gint x, gint y,
     cairo_image_surface_get_height (mask) };
   FiBox box = gst_fi_box_clip (whole, self->stored);
   gssize mask_stride = cairo_image_surface_get_stride (mask);
-  guint8 values[4];
+  Window window = open_window (self, box);
+  Pixel pixel = convert_colour (&self->frame->info, colour);
+  g_autofree Pixel *row = g_new (Pixel, window.box.w);
 
-  if (box.w == 0)
-    return;
-
-  const guint8 *corner =
-      cairo_image_surface_get_data (mask) + (box.y - y) * mask_stride + box.x - x;
-  convert_colour (&self->frame->info, colour, values);
-  for (guint i = 0; i < GST_VIDEO_FRAME_N_COMPONENTS (self->frame); i++) {
-    Samples samples = find_samples (self->frame, i, box);
-    gint width = box.w >> samples.x_shift, height = box.h >> samples.y_shift, value = values[i];
-
-    for (gint row = 0; row < height; row++) {
-      const guint8 *opacities = corner + (row << samples.y_shift) * mask_stride;
-      guint8 *sample = samples.first + row * samples.stride;
-
-      for (gint column = 0; column < width; column++, sample += samples.step) {
-        guint opacity = opacities[column << samples.x_shift];
-
-        if (opacity)
-          *sample = (*sample * (255 - opacity) + value * opacity + 127) / 255;
-      }
-    }
+  for (gint at = box.y; at < box.y + box.h; at++) {
+    read_row (&window, at - window.box.y, row);
+    blend_row (row, is_deep (window.format), box.x - window.box.x, box.w,
+        cairo_image_surface_get_data (mask) + (at - y) * mask_stride + box.x - x, pixel);
+    write_row (&window, at - window.box.y, row);
   }
 }

@@ -1,4 +1,5 @@
-/* Paints on a mapped frame in its own format, touching only the pixels that change. */
+/* Paints on a mapped frame in its own format, of 8 bits or more, and leaves every other pixel as it
+ * was. */
 #pragma once
 
 #include <cairo.h>

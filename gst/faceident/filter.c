@@ -1,46 +1,9 @@
 #include "filter.h"
 
-#include "colorimetry.h"
 #include "meta.h"
 #include "workarounds.h"
 
-/* The cheapest to analyse come first. */
-static const struct {
-  GstVideoFormat video;
-  FiFormat core;
-} formats[] = {
-  { GST_VIDEO_FORMAT_I420, FI_FORMAT_I420 },
-  { GST_VIDEO_FORMAT_YV12, FI_FORMAT_YV12 },
-  { GST_VIDEO_FORMAT_NV12, FI_FORMAT_NV12 },
-  { GST_VIDEO_FORMAT_NV21, FI_FORMAT_NV21 },
-  { GST_VIDEO_FORMAT_Y42B, FI_FORMAT_Y42B },
-  { GST_VIDEO_FORMAT_Y444, FI_FORMAT_Y444 },
-  { GST_VIDEO_FORMAT_YUY2, FI_FORMAT_YUY2 },
-  { GST_VIDEO_FORMAT_UYVY, FI_FORMAT_UYVY },
-  { GST_VIDEO_FORMAT_BGRx, FI_FORMAT_BGRX },
-  { GST_VIDEO_FORMAT_BGRA, FI_FORMAT_BGRX },
-  { GST_VIDEO_FORMAT_RGBx, FI_FORMAT_RGBX },
-  { GST_VIDEO_FORMAT_RGBA, FI_FORMAT_RGBX },
-  { GST_VIDEO_FORMAT_xRGB, FI_FORMAT_XRGB },
-  { GST_VIDEO_FORMAT_ARGB, FI_FORMAT_XRGB },
-  { GST_VIDEO_FORMAT_xBGR, FI_FORMAT_XBGR },
-  { GST_VIDEO_FORMAT_ABGR, FI_FORMAT_XBGR },
-  { GST_VIDEO_FORMAT_RGB, FI_FORMAT_RGB },
-  { GST_VIDEO_FORMAT_BGR, FI_FORMAT_BGR },
-  { GST_VIDEO_FORMAT_GRAY8, FI_FORMAT_GRAY8 },
-};
-
 G_DEFINE_ABSTRACT_TYPE (GstFaceIdentFilter, gst_face_ident_filter, GST_TYPE_BASE_TRANSFORM)
-
-FiBox
-gst_fi_box_clip (FiBox box, FiBox bounds)
-{
-  gint64 x = MAX (box.x, bounds.x), y = MAX (box.y, bounds.y);
-  gint64 w = MIN ((gint64) box.x + box.w, (gint64) bounds.x + bounds.w) - x;
-  gint64 h = MIN ((gint64) box.y + box.h, (gint64) bounds.y + bounds.h) - y;
-
-  return w > 0 && h > 0 ? (FiBox){ x, y, w, h } : (FiBox){ 0 };
-}
 
 GstClockTime
 gst_fi_stream_time (GstBaseTransform *transform, GstBuffer *buffer)
@@ -54,80 +17,70 @@ void
 gst_face_ident_filter_get_size (
     GstFaceIdentFilter *self, GstBuffer *buffer, gint *width, gint *height)
 {
-  /* With a crop meta, the caps may give the size after cropping. */
-  const GstVideoMeta *whole =
-      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
-
-  *width = whole ? (gint) whole->width : self->info.width;
-  *height = whole ? (gint) whole->height : self->info.height;
-}
-
-static FiFormat
-core_format (GstVideoFormat format)
-{
-  gsize i = 0;
-
-  while (i < G_N_ELEMENTS (formats) - 1 && formats[i].video != format)
-    i++;
-  return formats[i].core;
-}
-
-static FiBox
-shown_part (GstBuffer *buffer, FiBox whole)
-{
-  const GstVideoCropMeta *meta = gst_buffer_get_video_crop_meta (buffer);
-  FiBox crop = meta
-      ? gst_fi_box_clip ((FiBox){ meta->x, meta->y, meta->width, meta->height }, whole)
-      : whole;
-
-  return crop.w > 0 ? crop : whole;
+  gst_fi_frame_get_size (&self->info, buffer, width, height);
 }
 
 gboolean
 gst_fi_frame_map (
     GstFiFrame *frame, GstFaceIdentFilter *filter, GstBuffer *buffer, GstMapFlags flags)
 {
-  GstVideoInfo *info = &filter->info;
-  FiImage *image = &frame->image;
+  g_autoptr (GError) error = NULL;
 
-  /* A second reference would make the buffer read-only. */
-  if (!gst_video_frame_map (&frame->video, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
-    frame->video.buffer = NULL;
-    GST_ELEMENT_ERROR (filter, STREAM, FORMAT,
-        ("A buffer of %" G_GSIZE_FORMAT " bytes cannot be mapped as %d x %d %s.",
-            gst_buffer_get_size (buffer), info->width, info->height, GST_VIDEO_INFO_NAME (info)),
-        (NULL));
+  if (!gst_fi_frame_map_buffer (frame, &filter->info, buffer, flags, &error)) {
+    GST_ELEMENT_ERROR (filter, STREAM, FORMAT, ("%s", error->message), (NULL));
     return FALSE;
   }
-
-  *image = (FiImage){
-    .format = core_format (GST_VIDEO_INFO_FORMAT (info)),
-    .pixel_aspect = info->par_n > 0 ? (gdouble) info->par_n / info->par_d : 1,
-    .orientation = (FiOrientation) filter->orientation,
-    .interlaced = GST_VIDEO_FRAME_IS_INTERLACED (&frame->video),
-  };
-  gst_fi_image_set_colorimetry (image, &info->colorimetry);
-  gst_face_ident_filter_get_size (filter, buffer, &image->width, &image->height);
-  image->crop = shown_part (buffer, (FiBox){ 0, 0, image->width, image->height });
-  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
-    image->planes[i] = GST_VIDEO_FRAME_PLANE_DATA (&frame->video, i);
-    image->strides_bytes[i] = GST_VIDEO_FRAME_PLANE_STRIDE (&frame->video, i);
-  }
+  frame->image.orientation = (FiOrientation) filter->orientation;
   return TRUE;
-}
-
-void
-gst_fi_frame_unmap (GstFiFrame *frame)
-{
-  if (frame->video.buffer)
-    gst_video_frame_unmap (&frame->video);
-  frame->video.buffer = NULL;
 }
 
 static gboolean
 gst_face_ident_filter_set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
 {
-  return gst_fi_video_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
+  return gst_fi_frame_info_from_caps (&((GstFaceIdentFilter *) transform)->info, in);
+}
+
+/* A decoder that is offered its own kind of memory takes it, though that may prove to be tiled or
+ * slow to map. So whatever can give system memory is offered nothing else. */
+static gboolean
+gst_face_ident_filter_query (
+    GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  if (!GST_BASE_TRANSFORM_CLASS (gst_face_ident_filter_parent_class)
+           ->query (transform, direction, query))
+    return FALSE;
+  if (direction != GST_PAD_SINK || GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return TRUE;
+
+  GstCaps *offer;
+  gst_query_parse_caps_result (query, &offer);
+
+  g_autoptr (GstCaps) raw = gst_caps_new_empty_simple ("video/x-raw");
+  g_autoptr (GstCaps) plain = gst_caps_intersect_full (offer, raw, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (transform->sinkpad, NULL);
+  if (!gst_caps_is_any (upstream) && gst_caps_can_intersect (upstream, plain))
+    gst_query_set_caps_result (query, plain);
+  return TRUE;
+}
+
+/* Only a video meta can say how another kind of memory is laid out, and decoders refuse to send it
+ * to an element that does not ask for one. */
+static gboolean
+gst_face_ident_filter_propose_allocation (
+    GstBaseTransform *transform, GstQuery *decided, GstQuery *query)
+{
+  gboolean answered = GST_BASE_TRANSFORM_CLASS (gst_face_ident_filter_parent_class)
+                          ->propose_allocation (transform, decided, query);
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps ||
+      gst_caps_features_contains (
+          gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
+    return answered;
+  if (!gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
 }
 
 static gboolean
@@ -164,12 +117,8 @@ gst_face_ident_filter_init (GstFaceIdentFilter *self)
 static void
 gst_face_ident_filter_class_init (GstFaceIdentFilterClass *klass)
 {
-  GstVideoFormat list[G_N_ELEMENTS (formats)];
+  g_autoptr (GstCaps) caps = gst_fi_frame_make_caps ();
 
-  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-    list[i] = formats[i].video;
-
-  g_autoptr (GstCaps) caps = gst_video_make_raw_caps (list, G_N_ELEMENTS (list));
   GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
@@ -178,6 +127,8 @@ gst_face_ident_filter_class_init (GstFaceIdentFilterClass *klass)
 
   GST_ELEMENT_CLASS (klass)->post_message = gst_face_ident_filter_post_message;
   klass->parent.set_caps = gst_face_ident_filter_set_caps;
+  klass->parent.query = gst_face_ident_filter_query;
+  klass->parent.propose_allocation = gst_face_ident_filter_propose_allocation;
   klass->parent.sink_event = gst_face_ident_filter_sink_event;
   gst_fi_meta_register ();
 }

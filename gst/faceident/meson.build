@@ -1,5 +1,5 @@
 elements_sources = files('analytics.c', 'canvas.c', 'colorimetry.c',
-  'events.c', 'filter.c', 'gallery.c', 'labels.c',
+  'events.c', 'filter.c', 'frame.c', 'gallery.c', 'labels.c',
   'listener.c', 'meta.c', 'plugin.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
   'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c',
   'gstfaceidentsrc.c', 'logfile.c', 'tracks.c', 'workarounds.c')

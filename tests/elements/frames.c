@@ -13,7 +13,7 @@ check_every_format (gint width, gint height, void (*lay_out) (GstVideoInfo *info
   g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
   const GValue *formats = gst_structure_get_value (gst_caps_get_structure (caps, 0), "format");
 
-  fail_unless_equals_int (gst_value_list_get_size (formats), 19);
+  fail_unless_equals_int (gst_value_list_get_size (formats), 38);
   for (guint i = 0; i < gst_value_list_get_size (formats); i++) {
     const gchar *name = g_value_get_string (gst_value_list_get_value (formats, i));
     GstVideoInfo info = rig_info (gst_video_format_from_string (name), width, height);

@@ -7,7 +7,7 @@
 static void
 clear_visit (gpointer data)
 {
-  FiVisit *visit = data;
+  FiCameraVisit *visit = data;
 
   g_free (visit->uuid);
   g_free (visit->name);
@@ -24,7 +24,7 @@ fi_camera_new (const FiAnalyzerParams *params)
   g_assert_no_error (error);
   self->people = fi_scratch_new ();
   self->step_ns = GST_SECOND / 30;
-  self->visits = g_array_new (FALSE, FALSE, sizeof (FiVisit));
+  self->visits = g_array_new (FALSE, FALSE, sizeof (FiCameraVisit));
   g_array_set_clear_func (self->visits, clear_visit);
   return self;
 }
@@ -61,12 +61,12 @@ fi_camera_use_gallery (FiCamera *self, const gchar *path)
   fi_analyzer_set_roster (self->analyzer, roster);
 }
 
-static FiVisit *
+static FiCameraVisit *
 find_visit (const FiCamera *self, guint64 track)
 {
   for (guint i = self->visits->len; i-- > 0;) {
-    if (g_array_index (self->visits, FiVisit, i).track == track)
-      return &g_array_index (self->visits, FiVisit, i);
+    if (g_array_index (self->visits, FiCameraVisit, i).track == track)
+      return &g_array_index (self->visits, FiCameraVisit, i);
   }
   return NULL;
 }
@@ -75,12 +75,12 @@ find_visit (const FiCamera *self, guint64 track)
 static void
 record_event (FiCamera *self, const FiEvent *event)
 {
-  FiVisit *visit = find_visit (self, event->face.track);
+  FiCameraVisit *visit = find_visit (self, event->face.track);
 
   g_assert_true (event->face.box.w > 0 && event->face.box.h > 0);
   if (event->type == FI_EVENT_APPEARED) {
-    FiVisit fresh = { event->face.track, g_strdup (event->visit), NULL, self->n_frames, FI_NEVER,
-      FI_NEVER, FI_NEVER, FALSE };
+    FiCameraVisit fresh = { event->face.track, g_strdup (event->visit), NULL, self->n_frames,
+      FI_NEVER, FI_NEVER, FI_NEVER, FALSE };
 
     g_assert_true (!visit && g_uuid_string_is_valid (event->visit));
     g_array_append_val (self->visits, fresh);
@@ -106,7 +106,7 @@ record_event (FiCamera *self, const FiEvent *event)
 static void
 check_face (const FiCamera *self, const FiFace *face, const FiImage *image)
 {
-  const FiVisit *visit = find_visit (self, face->track);
+  const FiCameraVisit *visit = find_visit (self, face->track);
   FiBox box = face->box;
 
   g_assert_true (box.w > 0 && box.h > 0 && box.x >= 0 && box.y >= 0 &&
@@ -169,11 +169,11 @@ fi_camera_stop (FiCamera *self)
   return self->result;
 }
 
-const FiVisit *
+const FiCameraVisit *
 fi_camera_visit (const FiCamera *self, guint index)
 {
   g_assert_cmpuint (index, <, self->visits->len);
-  return &g_array_index (self->visits, FiVisit, index);
+  return &g_array_index (self->visits, FiCameraVisit, index);
 }
 
 guint

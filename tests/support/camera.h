@@ -11,7 +11,7 @@ typedef struct {
   gchar *uuid, *name;
   guint appeared, stranger, identified, left; /* Frames, from 0; or FI_NEVER. */
   gboolean had_portrait;
-} FiVisit;
+} FiCameraVisit;
 
 #define FI_NEVER G_MAXUINT
 
@@ -23,7 +23,7 @@ typedef struct {
   guint64 step_ns;   /* A thirtieth of a second at first. */
   guint n_frames;
   const FiResult *result; /* The latest. */
-  GArray *visits;         /* Of FiVisit, as they appeared. */
+  GArray *visits;         /* Of FiCameraVisit, as they appeared. */
 } FiCamera;
 
 /* NULL for the default parameters. It starts with no gallery. */
@@ -42,7 +42,7 @@ const FiResult *fi_camera_play (FiCamera *self, FiFrame frame);
 const FiResult *fi_camera_show (FiCamera *self, FiImage image);
 const FiResult *fi_camera_stop (FiCamera *self);
 
-const FiVisit *fi_camera_visit (const FiCamera *self, guint index);
+const FiCameraVisit *fi_camera_visit (const FiCamera *self, guint index);
 guint fi_camera_count_named (const FiCamera *self);
 
 gfloat fi_test_box_overlap (FiBox a, FiBox b);

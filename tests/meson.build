@@ -24,7 +24,8 @@ test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
 
 support_deps = [core_dep, gst_check_dep, gst_video_dep, gst_app_dep]
 support_dep = declare_dependency(
-  link_with: static_library('support', 'support/support.c', dependencies: support_deps),
+  link_with: static_library('support', 'support/stores.c', 'support/support.c',
+    dependencies: support_deps),
   include_directories: include_directories('.'),
   sources: files('support/leaks.c'),
   dependencies: support_deps)
@@ -33,12 +34,13 @@ held_dep = declare_dependency(sources: files('support/held.c'),
   link_args: '-Wl,--wrap=fi_gallery_open')
 
 # Each folder adds to these: {name: {'sources': files, 'dependencies': [...]}} for GstCheck suites
-# and benchmarks, and {name: file} for those in Python.
+# and benchmarks, and {name: file} for those in Python. With 'postgresql': true, one runs again with a
+# server: see support/stores.h.
 suites = {}
 scripts = {}
 benchmarks = {}
 script_benchmarks = {}
-foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'gallery', 'track', 'study']
+foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 'track', 'study']
   subdir('core' / folder)
 endforeach
 subdir('elements')
@@ -46,12 +48,15 @@ subdir('tool')
 subdir('stress')
 subdir('examples')
 
+with_server = files('support/postgres.py')
+
 foreach name, suite : suites
-  test(name,
-    executable('test-' + name, suite['sources'],
-      dependencies: [support_dep, suite.get('dependencies', [])]),
-    env: test_env,
-    timeout: 1800)
+  program = executable('test-' + name, suite['sources'],
+    dependencies: [support_dep, suite.get('dependencies', [])])
+  test(name, program, env: test_env, timeout: 1800)
+  if suite.get('postgresql', false) and libpq_dep.found()
+    test(name + '-postgresql', python, args: [with_server, program], env: test_env, timeout: 1800)
+  endif
 endforeach
 
 foreach name, script : scripts
@@ -60,11 +65,13 @@ foreach name, script : scripts
 endforeach
 
 foreach name, bench : benchmarks
-  benchmark(name,
-    executable('bench-' + name, bench['sources'],
-      dependencies: [support_dep, bench.get('dependencies', [])]),
-    env: test_env,
-    timeout: 3600)
+  program = executable('bench-' + name, bench['sources'],
+    dependencies: [support_dep, bench.get('dependencies', [])])
+  benchmark(name, program, env: test_env, timeout: 3600)
+  if bench.get('postgresql', false) and libpq_dep.found()
+    benchmark(name + '-postgresql', python, args: [with_server, '--durable', program],
+      env: test_env, timeout: 3600)
+  endif
 endforeach
 
 foreach name, script : script_benchmarks

@@ -143,13 +143,17 @@ publish (Watcher *self, FiSnapshot *snapshot, GError *fault)
   g_mutex_unlock (&lock);
 }
 
-/* With the lock held. A gallery with nobody in it yet is the one fault that is no failure. */
+/* With the lock held. Two faults are no failure: a gallery with nobody in it yet, and a server that
+ * is away but whose people are still in memory. */
 static void
 welcome (Watcher *self, FiRoster *roster, gboolean failed)
 {
-  if (!failed)
+  gboolean is_remembered =
+      self->snapshot && g_error_matches (self->fault, FI_ERROR, FI_ERROR_UNAVAILABLE);
+
+  if (!failed || is_remembered)
     warn_of_skipped (roster, self->snapshot, NULL);
-  if (self->fault && (failed || self->snapshot->skipped->len > 0))
+  if (self->fault && !is_remembered && (failed || self->snapshot->skipped->len > 0))
     roster->failure = g_error_copy (self->fault);
   else if (self->fault)
     warn (roster, g_error_copy (self->fault));

@@ -5,6 +5,8 @@
 
 G_BEGIN_DECLS
 
+#define FI_SQL_MAX_VALUES 32 /* In one statement, or one row. */
+
 typedef enum {
   FI_SQL_UNTYPED,
   FI_SQL_INTEGER,

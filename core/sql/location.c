@@ -10,15 +10,15 @@ fi_location_is_server (const gchar *location)
 gchar *
 fi_location_describe (const gchar *location)
 {
-  const gchar *authority = strstr (location, "://");
+  const gchar *authority = g_uri_peek_scheme (location) ? strstr (location, "://") : NULL;
 
-  if (!authority || g_file_test (location, G_FILE_TEST_EXISTS))
+  if (!authority)
     return g_strdup (location);
 
   const gchar *colon = strchr (authority + 1, ':'), *at = strrchr (authority, '@');
   const gchar *parameter = strcasestr (authority, "password=");
   const gchar *end = parameter ? parameter : strchr (authority, '\0');
-  while (parameter && end > authority && *end != '?' && *end != '&')
+  while (parameter && end > authority && !strchr ("?&:", *end))
     end--;
 
   GString *name = g_string_new_len (location, end - location);

@@ -3,8 +3,6 @@
 #include "config.h"
 #include "sql/driver.h"
 
-#define MAX_PARAMETERS 32
-
 static const FiSqlDriver *
 find_driver (const gchar *location)
 {
@@ -158,10 +156,10 @@ join_integers (const GArray *integers)
 static FiRows *
 query (FiSql *self, const gchar *sql, gboolean is_streamed, const gchar *types, va_list arguments)
 {
-  FiSqlValue values[MAX_PARAMETERS];
+  FiSqlValue values[FI_SQL_MAX_VALUES];
   guint n_values = strlen (types);
 
-  g_assert (n_values <= MAX_PARAMETERS);
+  g_assert (n_values <= FI_SQL_MAX_VALUES);
   for (guint i = 0; i < n_values; i++) {
     if (types[i] == 'i' || types[i] == 'n') {
       gint64 integer = va_arg (arguments, gint64);
@@ -352,8 +350,9 @@ settle_blank (FiSql *self, FiOpenMode mode, GError **error)
   return fi_sql_end (self, error);
 }
 
-FiSql *
-fi_sql_open (const FiSqlKind *kind, const gchar *location, FiOpenMode mode, GError **error)
+/* A failure to connect shows at the end of the first transaction. */
+static FiSql *
+connect_to (const FiSqlKind *kind, const gchar *location, FiOpenMode mode, GError **error)
 {
   const FiSqlDriver *driver = find_driver (location);
   g_autofree gchar *name = fi_location_describe (location);
@@ -364,7 +363,7 @@ fi_sql_open (const FiSqlKind *kind, const gchar *location, FiOpenMode mode, GErr
     return NULL;
   }
 
-  g_autoptr (FiSql) self = g_malloc0 (driver->connection_size);
+  FiSql *self = g_malloc0 (driver->connection_size);
   self->driver = driver;
   self->kind = kind;
   self->location = g_strdup (location);
@@ -372,6 +371,29 @@ fi_sql_open (const FiSqlKind *kind, const gchar *location, FiOpenMode mode, GErr
   self->statements = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, rows_free);
   g_mutex_init (&self->lock);
   driver->connect (self, mode);
+  return self;
+}
+
+gboolean
+fi_sql_holds (const FiSqlKind *kind, const gchar *location, gboolean *is_held, GError **error)
+{
+  g_autoptr (FiSql) self = connect_to (kind, location, FI_OPEN_READ, error);
+
+  if (!self)
+    return FALSE;
+
+  fi_sql_begin (self, FI_ACCESS_READ);
+  *is_held = !self->error && self->driver->read_format (self) > FI_SQL_BLANK;
+  return fi_sql_end (self, error);
+}
+
+FiSql *
+fi_sql_open (const FiSqlKind *kind, const gchar *location, FiOpenMode mode, GError **error)
+{
+  g_autoptr (FiSql) self = connect_to (kind, location, mode, error);
+
+  if (!self)
+    return NULL;
 
   fi_sql_begin (self, FI_ACCESS_READ);
   gboolean blank = is_blank (self);

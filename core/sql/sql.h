@@ -65,6 +65,10 @@ FiSql *fi_sql_open (const FiSqlKind *kind, const gchar *location, FiOpenMode mod
 void fi_sql_free (FiSql *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiSql, fi_sql_free)
 
+/* Sets @is_held to whether the database at @location has a @kind in it, of any format. */
+gboolean fi_sql_holds (
+    const FiSqlKind *kind, const gchar *location, gboolean *is_held, GError **error);
+
 /* Its location for messages, which has no password. */
 const gchar *fi_sql_get_name (const FiSql *self);
 
@@ -135,10 +139,10 @@ FiSqlWatch *fi_sql_watch_new (const FiSqlKind *kind, const gchar *location);
 void fi_sql_watch_free (FiSqlWatch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiSqlWatch, fi_sql_watch_free)
 
-/* Whether there may have been a change since the last call; TRUE the first time, and while a server
- * is away. Poll first, and then read. It costs a system call or two, but waits while it connects.
- * Sets @keys, unless it is NULL, to a new array of the gint64 that were announced, or to NULL if
- * anything may have changed, as is always so for a file. */
+/* Whether there may have been a change since the last call; TRUE the first time, and each second
+ * while a server is away. Poll first, and then read. It costs a system call or two, but waits while
+ * it connects. Sets @keys, unless it is NULL, to a new array of the gint64 that were announced, or
+ * to NULL if anything may have changed, as is always so for a file. */
 gboolean fi_sql_watch_poll (FiSqlWatch *self, GArray **keys);
 
 G_END_DECLS

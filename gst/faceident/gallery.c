@@ -120,7 +120,9 @@ gst_fi_gallery_update (GstFiGallery *self, FiAnalyzer *analyzer, GstElement *ele
     self->current = g_steal_pointer (&self->next);
     self->has_next = FALSE;
     fi_analyzer_set_roster (analyzer, self->current);
-    GST_INFO_OBJECT (element, "the gallery is now %s", GST_STR_NULL (self->path));
+
+    g_autofree gchar *name = self->path ? fi_location_describe (self->path) : NULL;
+    GST_INFO_OBJECT (element, "the gallery is now %s", GST_STR_NULL (name));
   }
   self->running = TRUE;
   post_warnings (element, self->current);

@@ -30,8 +30,8 @@ gst_fi_settings_install (GObjectClass *klass)
   const FiAnalyzerParams defaults = FI_ANALYZER_PARAMS_INIT;
   GParamSpec *specs[N_PROPS] = {
     [PROP_GALLERY] = g_param_spec_string ("gallery", "Gallery",
-        "A folder of photos or a gallery file; with none, every face is unknown", NULL,
-        GST_FI_PARAM_PLAYING),
+        "A folder of photos, a gallery file or a PostgreSQL URI; with none, every face is unknown",
+        NULL, GST_FI_PARAM_PLAYING),
     [PROP_MATCHER] = g_param_spec_string ("matcher", "Matcher",
         "How faces are compared: fused, parts, union or dsf", FI_DEFAULT_MATCHER,
         GST_FI_PARAM_PLAYING),

@@ -11,6 +11,7 @@ CliStatus command_rename (gchar **words);
 CliStatus command_merge (gchar **words);
 CliStatus command_remove (gchar **words);
 CliStatus command_check (gchar **words);
+CliStatus command_copy (gchar **words);
 CliStatus command_identify (gchar **words);
 CliStatus command_scan (gchar **words);
 CliStatus command_explain (gchar **words);

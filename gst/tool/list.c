@@ -72,7 +72,10 @@ command_list (gchar **words)
   (json ? print_json : print_table) (all, n_named);
   for (guint i = n_named; i < entries->len; i++)
     cli_message ("%s: %s", all[i]->file, all[i]->error->message);
-  if (entries->len == 0)
-    cli_message ("%s has nobody in it", arguments[0]);
+  if (entries->len == 0) {
+    g_autofree gchar *name = fi_location_describe (arguments[0]);
+
+    cli_message ("%s has nobody in it", name);
+  }
   return n_named == entries->len ? CLI_DONE : CLI_FAILED;
 }

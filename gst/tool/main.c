@@ -15,6 +15,7 @@ static const struct {
   { "merge", command_merge, "Join two names that are one person" },
   { "remove", command_remove, "Erase a person, or one of their photos" },
   { "check", command_check, "Look for damage, poor photos and mixed-up names" },
+  { "copy", command_copy, "Copy a gallery or a history to or from a PostgreSQL server" },
   { "identify", command_identify, "Name the faces in photos" },
   { "scan", command_scan, "List who appears in a video, and write an annotated or redacted copy" },
   { "explain", command_explain, "Draw which parts of a face decided its match" },

@@ -1,7 +1,7 @@
 tool_sources = files('main.c', 'cli/cli.c', 'cli/json.c', 'cli/progress.c', 'cli/table.c',
   'calibrate.c', 'check.c', 'enroll.c', 'evaluate.c', 'explain.c', 'identify.c', 'list.c', 'remove.c', 'rename.c',
   'scan.c', 'train.c')
-tool_sources += files('merge.c')
+tool_sources += files('copy.c', 'merge.c')
 tool_deps = [study_dep, gst_dep, gst_app_dep, gst_video_dep]
 subdir('video')
 

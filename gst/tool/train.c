@@ -146,7 +146,8 @@ command_train (gchar **words)
   if (!fi_dsf_training_check (&work.training, &error))
     return cli_fail (error);
 
-  work.path = arguments[0];
-  g_autoptr (FiGallery) gallery = fi_gallery_open (work.path, FI_OPEN_CHANGE, NULL, &error);
+  g_autofree gchar *name = fi_location_describe (arguments[0]);
+  work.path = name;
+  g_autoptr (FiGallery) gallery = fi_gallery_open (arguments[0], FI_OPEN_CHANGE, NULL, &error);
   return gallery && train (&work, gallery, &error) ? work.status : cli_fail (error);
 }

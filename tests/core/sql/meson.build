@@ -1,0 +1,1 @@
+suites += {'sql': {'sources': files('sql.c'), 'postgresql': true}}

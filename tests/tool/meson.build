@@ -5,3 +5,6 @@ scripts += {
   'tool-mishaps': files('test_mishaps.py'),
   'tool-old-galleries': files('test_old_galleries.py'),
 }
+if libpq_dep.found()
+  scripts += {'tool-postgresql': files('test_postgresql.py')}
+endif

@@ -12,12 +12,74 @@ import support
 from galleries import face, row
 
 
-class Gallery(galleries.TestCase):
+class TestCase(galleries.TestCase):
+    def new_gallery(self):
+        return "g.db"
+
     def setUp(self):
         super().setUp()
         self.make_people("Ada", "Bob", "Cy", takes=2)
-        self.faceident("enroll", "g.db", "people")
+        self.gallery = self.new_gallery()
+        self.faceident("enroll", self.gallery, "people")
 
+
+class Rules(TestCase):
+    """test_postgresql.py runs these on a server."""
+
+    def test_a_file_and_its_folder_give_the_same_answers(self):
+        self.save("q.jpg", row(*(face(person, 4) for person in range(5))))
+        for matcher in "fused", "parts", "union":
+            answers = [[(one["name"], [(c["name"], c["score"]) for c in one["candidates"]])
+                        for one in self.lines("identify", gallery, "q.jpg", "--top", 3,
+                                              "--matcher", matcher)[0]["faces"]]
+                       for gallery in ("people", self.gallery, self.gallery)]
+            self.assertEqual(len(answers[0]), 5)
+            self.assertEqual(answers, answers[:1] * 3)
+
+    def test_list(self):
+        self.assertEqual(self.lines("list", self.gallery)[1], {"id": 2, "name": "Bob", "photos": [
+            {"id": 3, "file": "people/Bob/0.jpg"}, {"id": 4, "file": "people/Bob/1.jpg"}]})
+        self.assertRegex(self.faceident("list", self.gallery).stdout,
+                         r"2 +Bob +4 +people/Bob/1.jpg")
+
+    def test_rename(self):
+        self.assertEqual(self.lines("rename", self.gallery, "Ada", "Zed"),
+                         [{"name": "Zed", "was": "Ada"}])
+        for names, reason in (("Bob", "Cy"), "already"), (("Ada", "X"), "nobody"):
+            self.assertIn(reason, self.faceident("rename", self.gallery, *names, status=1).stderr)
+        self.assertEqual(self.photos_by_name(self.gallery),
+                         {"Bob": [3, 4], "Cy": [5, 6], "Zed": [1, 2]})
+        self.assertEqual(self.names_in(self.gallery, "people/Ada"), ["Zed"] * 2)
+
+    def test_merge(self):
+        self.save("Bobby.jpg", face(1, 3))
+        self.faceident("enroll", self.gallery, "Bobby.jpg", "people/Bob/0.jpg", "--name", "Bobby")
+        for names, reason in ((("Bobby", "Rob"), 'nobody named "Rob"'),
+                              (("Rob", "Bob"), 'nobody named "Rob"'),
+                              (("Bob", " Bob"), "themselves")):
+            self.assertIn(reason, self.faceident("merge", self.gallery, *names, status=1).stderr)
+        self.assertEqual(self.lines("merge", self.gallery, "Bobby", "Bob"),
+                         [{"name": "Bob", "merged": "Bobby"}])
+        self.assertEqual(self.photos_by_name(self.gallery),
+                         {"Ada": [1, 2], "Bob": [3, 4, 7], "Cy": [5, 6]})
+        self.assertEqual(self.names_in(self.gallery, "Bobby.jpg"), ["Bob"])
+        self.assertEqual(self.lines("check", self.gallery), [])
+
+    def test_remove_and_ids_are_never_reused(self):
+        for words in ("Bob", "--photo", 1), ("Nobody",):
+            self.faceident("remove", self.gallery, *words, status=1)
+        self.faceident("remove", self.gallery, "Bob", "--photo", 0, status=2)
+        self.assertEqual(self.lines("remove", self.gallery, "Cy"), [{"name": "Cy", "erased": 2}])
+        self.faceident("remove", self.gallery, "Bob", "--photo", 3)
+        self.assertEqual(self.photos_by_name(self.gallery),
+                         {"Ada": [1, 2], "Bob": [4]})
+        self.faceident("remove", self.gallery, "Bob", "--photo", 4)
+        self.assertEqual(self.names_in(self.gallery, "people"), ["Ada"] * 2 + [None] * 4)
+        [again] = self.lines("enroll", self.gallery, "people/Cy/0.jpg", "--name", "Cy")
+        self.assertEqual((again["id"], again["photo"]), (4, 7))
+
+
+class Gallery(TestCase):
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self.scratch / "g.db")) as file, file:
             return file.execute(statement, values).fetchall()
@@ -37,16 +99,6 @@ class Gallery(galleries.TestCase):
         table = self.faceident("identify", "g.db", "q", status=1).stdout
         self.assertRegex(table, r"q/1.jpg +3 +\d+x\d+\+\d+\+\d+ +known +Ada")
         self.assertRegex(table, r"q/2.jpg .* no face")
-
-    def test_a_file_and_its_folder_give_the_same_answers(self):
-        self.save("q.jpg", row(*(face(person, 4) for person in range(5))))
-        for matcher in "fused", "parts", "union":
-            answers = [[(one["name"], [(c["name"], c["score"]) for c in one["candidates"]])
-                        for one in self.lines("identify", gallery, "q.jpg", "--top", 3,
-                                              "--matcher", matcher)[0]["faces"]]
-                       for gallery in ("people", "g.db", "g.db")]
-            self.assertEqual(len(answers[0]), 5)
-            self.assertEqual(answers, answers[:1] * 3)
 
     def test_templates_are_made_again_without_the_photos(self):
         made = self.sql("SELECT * FROM templates ORDER BY photo")
@@ -72,44 +124,12 @@ class Gallery(galleries.TestCase):
         self.assertIn("Logo.jpg is skipped: no face", done.stderr)
         self.assertIn("Grace", done.stdout)
 
-    def test_list(self):
-        self.assertEqual(self.lines("list", "g.db")[1], {"id": 2, "name": "Bob", "photos": [
-            {"id": 3, "file": "people/Bob/0.jpg"}, {"id": 4, "file": "people/Bob/1.jpg"}]})
-        self.assertRegex(self.faceident("list", "g.db").stdout, r"2 +Bob +4 +people/Bob/1.jpg")
-
-    def test_rename(self):
-        self.assertEqual(self.lines("rename", "g.db", "Ada", "Zed"),
-                         [{"name": "Zed", "was": "Ada"}])
-        self.assertIn("already", self.faceident("rename", "g.db", "Bob", "Cy", status=1).stderr)
-        self.assertIn("nobody", self.faceident("rename", "g.db", "Ada", "X", status=1).stderr)
-        self.assertEqual(self.photos_by_name(), {"Bob": [3, 4], "Cy": [5, 6], "Zed": [1, 2]})
-        self.assertEqual(self.names_in("g.db", "people/Ada"), ["Zed"] * 2)
-
-    def test_merge(self):
-        self.save("Bobby.jpg", face(1, 3))
-        self.faceident("enroll", "g.db", "Bobby.jpg", "people/Bob/0.jpg", "--name", "Bobby")
-        for names, reason in ((("Bobby", "Rob"), 'nobody named "Rob"'),
-                              (("Rob", "Bob"), 'nobody named "Rob"'),
-                              (("Bob", " Bob"), "themselves")):
-            self.assertIn(reason, self.faceident("merge", "g.db", *names, status=1).stderr)
-        self.assertEqual(self.lines("merge", "g.db", "Bobby", "Bob"),
-                         [{"name": "Bob", "merged": "Bobby"}])
-        self.assertEqual(self.photos_by_name(), {"Ada": [1, 2], "Bob": [3, 4, 7], "Cy": [5, 6]})
-        self.assertEqual(self.names_in("g.db", "Bobby.jpg"), ["Bob"])
-        self.assertEqual(self.lines("check", "g.db"), [])
-
-    def test_remove_and_ids_are_never_reused(self):
-        for words in ("Bob", "--photo", 1), ("Nobody",):
-            self.faceident("remove", "g.db", *words, status=1)
-        self.faceident("remove", "g.db", "Bob", "--photo", 0, status=2)
-        self.assertEqual(self.lines("remove", "g.db", "Cy"), [{"name": "Cy", "erased": 2}])
-        self.faceident("remove", "g.db", "Bob", "--photo", 3)
-        self.assertEqual(self.photos_by_name(), {"Ada": [1, 2], "Bob": [4]})
-        self.faceident("remove", "g.db", "Bob", "--photo", 4)
-        self.assertEqual(self.names_in("g.db", "people"), ["Ada"] * 2 + [None] * 4)
-        self.assertNotIn(b"Bob", (self.scratch / "g.db").read_bytes())
-        [again] = self.lines("enroll", "g.db", "people/Cy/0.jpg", "--name", "Cy")
-        self.assertEqual((again["id"], again["photo"]), (4, 7))
+    def test_a_name_that_is_gone_is_not_in_the_file(self):
+        self.faceident("remove", "g.db", "Bob")
+        self.faceident("rename", "g.db", "Cy", "Cyril")
+        self.faceident("merge", "g.db", "Cyril", "Ada")
+        for name in b"Bob", b"Cyril":
+            self.assertNotIn(name, (self.scratch / "g.db").read_bytes())
 
     def test_a_trained_model_forgets_the_same_faces_in_any_order(self):
         self.make_people("Ada", "Bob", "Cy", *"DEFGHIJK", takes=2)

@@ -1,4 +1,5 @@
-/* What a gallery file promises: erasure, durability, and a format that stays. */
+/* What a gallery's database promises, and a file besides: erasure, durability, and a format that
+ * stays. */
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sqlite3.h>
@@ -7,19 +8,22 @@
 #include "core/gallery/fixtures.h"
 #include "gallery/database.h"
 #include "gallery/entry.h"
+#include "support/stores.h"
 
 #define MARK_BYTES 12
 #define NOBODY 65534
 
 static FiScratch *scratch;
-static gchar *path;
+static const gchar *path;
 static FiMatcher *matcher;
 
 static void
 set_up (void)
 {
   scratch = fi_scratch_new ();
-  path = g_build_filename (scratch, "g.db", NULL);
+
+  g_autofree gchar *file = g_build_filename (scratch, "g.db", NULL);
+  path = fi_test_new_location (file);
   matcher = fi_test_matcher (NULL);
 }
 
@@ -27,7 +31,6 @@ static void
 tear_down (void)
 {
   fi_matcher_unref (matcher);
-  g_free (path);
   fi_scratch_free (scratch);
 }
 
@@ -185,6 +188,55 @@ GST_START_TEST (test_a_model_follows_renaming_and_removal)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_model_follows_a_merge)
+{
+  g_autoptr (FiGallery) gallery = fi_test_gallery (path, FI_OPEN_CREATE);
+  g_autoptr (GBytes) model = g_bytes_new_static ("model", 5);
+  const FiReference face = { "Bobby", fi_test_enroll (gallery, "Bobby") };
+  gint64 same_photo = fi_test_enroll (gallery, "Bob");
+
+  fail_unless (fi_gallery_write_model (gallery, FI_DEFAULT_MATCHER, model, &face, 1, NULL));
+  fail_unless (fi_gallery_merge (gallery, "Bobby", "Bob", NULL));
+  fail_unless (has_model (gallery));
+  assert_equals_int64 (
+      count (gallery, "SELECT photo FROM model_faces WHERE name = 'Bob'"), same_photo);
+  assert_equals_int64 (count (gallery, "SELECT count(*) FROM portraits"), 1);
+}
+GST_END_TEST;
+
+static void
+note_damage (const FiFinding *finding, gpointer messages)
+{
+  if (finding->kind == FI_FINDING_DAMAGE)
+    g_string_append (messages, finding->message);
+}
+
+GST_START_TEST (test_damage_is_found)
+{
+  static const gchar *const harms[][2] = {
+    { "UPDATE templates SET crc = crc + 1", "template of photo 1 is damaged" },
+    { "UPDATE portraits SET crc = crc + 1", "portrait is damaged" },
+    { "UPDATE photos SET person = 7", "photo 1 has no person" },
+    { "DELETE FROM photos", "person 1 has no photo" },
+    { "DELETE FROM people", "data is left of photo 1" },
+  };
+  g_autoptr (FiGallery) gallery = fi_test_gallery (path, FI_OPEN_CREATE);
+
+  fi_test_enroll (gallery, "Ada");
+  for (gsize i = 0; i < G_N_ELEMENTS (harms); i++) {
+    g_autoptr (GString) messages = g_string_new (NULL);
+
+    fi_sql_begin (gallery->database, FI_ACCESS_WRITE);
+    fi_sql_run (gallery->database, harms[i][0], "");
+    fail_unless (fi_sql_end (gallery->database, NULL));
+    fail_unless (fi_gallery_check (gallery,
+        &(FiCheckParams){ NULL, FI_DEFAULT_FALSE_ALARM_RATE, note_damage, .data = messages },
+        NULL));
+    fail_unless (strstr (messages->str, harms[i][1]) != NULL, "found: %s", messages->str);
+  }
+}
+GST_END_TEST;
+
 /* Adds person n and removes person n - 2, for ever, and tells of each addition on @pipe. */
 G_GNUC_NORETURN static void
 churn (guint first, GBytes *portrait, GBytes *template, gint pipe)
@@ -331,8 +383,13 @@ gallery_file_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_add_test (tcase, test_an_application_enrols_and_names);
-  tcase_add_test (tcase, test_nothing_is_left_of_the_removed);
   tcase_add_test (tcase, test_a_model_follows_renaming_and_removal);
+  tcase_add_test (tcase, test_a_model_follows_a_merge);
+  tcase_add_test (tcase, test_damage_is_found);
+  if (fi_test_is_on_server ())
+    return suite;
+
+  tcase_add_test (tcase, test_nothing_is_left_of_the_removed);
   tcase_add_test (tcase, test_a_hundred_kills_lose_nothing_that_was_reported);
   tcase_add_test (tcase, test_a_read_only_gallery_works);
   tcase_add_test (tcase, test_format_1_opens);

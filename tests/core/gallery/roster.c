@@ -3,7 +3,9 @@
 
 #include "core/gallery/fixtures.h"
 #include "gallery/database.h"
+#include "gallery/entry.h"
 #include "support/held.h"
+#include "support/stores.h"
 
 #define DEADLINE_US (2 * G_USEC_PER_SEC)
 #define STEP_US 5000
@@ -63,11 +65,11 @@ ready_roster (const gchar *path)
   return roster;
 }
 
-GST_START_TEST (test_a_file_is_followed)
+GST_START_TEST (test_a_database_is_followed)
 {
-  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
-  g_autoptr (FiGallery) other = fi_test_gallery ("other.db", FI_OPEN_CREATE);
-  g_autoptr (FiRoster) roster = ready_roster ("g.db");
+  const gchar *location = fi_test_new_location ("g.db");
+  g_autoptr (FiGallery) gallery = fi_test_gallery (location, FI_OPEN_CREATE);
+  g_autoptr (FiRoster) roster = ready_roster (location);
 
   await_warning (roster, FI_ERROR_NOT_FOUND, "nobody in it");
   fi_test_enroll (gallery, "Ada");
@@ -77,7 +79,87 @@ GST_START_TEST (test_a_file_is_followed)
   await_names (roster, "Bob Cy");
   fail_unless (fi_gallery_remove (gallery, "Bob", 0, NULL, NULL));
   await_names (roster, "Cy");
+}
+GST_END_TEST;
 
+static void
+change_at_random (FiGallery *gallery, const FiMatcher *matcher, GPtrArray *entries, GRand *rand)
+{
+  const gchar *const names[] = { "ada", "Ada", "Bob", "Émile", "Zed" };
+  const gchar *name = names[g_rand_int_range (rand, 0, G_N_ELEMENTS (names))];
+  const gchar *other = names[g_rand_int_range (rand, 0, G_N_ELEMENTS (names))];
+  gint choice = g_rand_int_range (rand, 0, 8);
+
+  if (choice == 0) {
+    fi_gallery_rename (gallery, name, other, NULL);
+  } else if (choice == 1) {
+    fi_gallery_merge (gallery, name, other, NULL);
+  } else if (choice <= 3) {
+    fi_gallery_remove (gallery, name, choice == 2 ? 0 : entries->len, NULL, NULL);
+  } else {
+    g_autoptr (GArray) records = fi_records_new ();
+    /* One of the wrong size makes a photo that is skipped. */
+    g_autoptr (GBytes) bytes = fi_test_random_bytes (rand, matcher->template_bytes + (choice == 4));
+
+    fi_test_add_record (records, entries, name, bytes, bytes);
+    fail_unless (fi_file_add (gallery, matcher, records, NULL));
+  }
+}
+
+GST_START_TEST (test_following_changes_equals_loading_anew)
+{
+  const gchar *location = fi_test_new_location ("g.db");
+  g_autoptr (FiGallery) gallery = fi_test_gallery (location, FI_OPEN_CREATE);
+  g_autoptr (FiRoster) roster = ready_roster (location);
+  g_autoptr (FiSnapshot) empty = fi_roster_get_snapshot (roster);
+  g_autoptr (GPtrArray) entries = fi_entries_new ();
+  g_autoptr (GRand) rand = fi_test_rand ();
+
+  for (guint round = 0; round < 30; round++) {
+    for (gint n = g_rand_int_range (rand, 1, 4); n > 0; n--)
+      change_at_random (gallery, empty->matcher, entries, rand);
+
+    g_autoptr (FiSnapshot) anew = fi_test_snapshot (location, empty);
+    for (gint64 idle_us = 0;; fail_unless (wait_a_little (&idle_us), "in round %u", round)) {
+      g_autoptr (FiSnapshot) followed = fi_roster_get_snapshot (roster);
+      gsize size = anew->templates.n_templates * anew->matcher->template_bytes;
+
+      if (fi_snapshot_equal (followed, anew)) {
+        fail_if (size > 0 && memcmp (followed->templates.data, anew->templates.data, size) != 0);
+        break;
+      }
+    }
+  }
+}
+GST_END_TEST;
+
+/* A change that is not announced shows whether its rows were fetched. */
+GST_START_TEST (test_only_what_changed_is_fetched_until_the_server_is_lost)
+{
+  const gchar *uri = fi_test_new_location (NULL);
+  g_autoptr (FiGallery) gallery = fi_test_gallery (uri, FI_OPEN_CREATE);
+
+  fi_test_enroll (gallery, "Ada");
+  g_autoptr (FiRoster) roster = ready_roster (uri);
+  fi_test_psql (uri, "UPDATE faceident_gallery.people SET name = 'Eve'");
+  fi_test_enroll (gallery, "Bob");
+  await_names (roster, "Ada Bob");
+
+  fi_test_take_away (uri);
+  await_warning (roster, FI_ERROR_GALLERY, uri);
+  await_names (roster, "Ada Bob");
+  fi_test_give_back (uri);
+  await_names (roster, "Bob Eve");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_file_may_be_replaced)
+{
+  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
+  g_autoptr (FiGallery) other = fi_test_gallery ("other.db", FI_OPEN_CREATE);
+
+  fi_test_enroll (gallery, "Cy");
+  g_autoptr (FiRoster) roster = ready_roster ("g.db");
   fi_test_enroll (other, "Dee");
   fi_test_copy (FI_TEST_HOPPER, ".", "junk");
   fail_unless (g_rename ("junk", "g.db") == 0);
@@ -101,10 +183,11 @@ GST_END_TEST;
 /* Removing people can leave too little of a model, and they must not go on being named. */
 GST_START_TEST (test_a_lost_model_names_nobody)
 {
-  g_autoptr (FiGallery) gallery = fi_test_gallery ("g.db", FI_OPEN_CREATE);
+  const gchar *location = fi_test_new_location ("g.db");
+  g_autoptr (FiGallery) gallery = fi_test_gallery (location, FI_OPEN_CREATE);
 
   fi_test_enroll (gallery, "Ada");
-  g_autoptr (FiRoster) roster = ready_roster ("g.db");
+  g_autoptr (FiRoster) roster = ready_roster (location);
   fi_sql_begin (gallery->database, FI_ACCESS_WRITE);
   fi_sql_run (
       gallery->database, "INSERT INTO models VALUES (?, 0, NULL, 'x')", "s", FI_DEFAULT_MATCHER);
@@ -300,8 +383,15 @@ gallery_roster_suite (void)
 
   suite_add_tcase (suite, tcase);
   tcase_add_checked_fixture (tcase, fi_test_enter_scratch, fi_test_leave_scratch);
-  tcase_add_test (tcase, test_a_file_is_followed);
+  tcase_add_test (tcase, test_a_database_is_followed);
+  tcase_add_test (tcase, test_following_changes_equals_loading_anew);
   tcase_add_test (tcase, test_a_lost_model_names_nobody);
+  if (fi_test_is_on_server ()) {
+    tcase_add_test (tcase, test_only_what_changed_is_fetched_until_the_server_is_lost);
+    return suite;
+  }
+
+  tcase_add_test (tcase, test_a_file_may_be_replaced);
   tcase_add_test (tcase, test_a_folder_is_followed);
   tcase_add_test (tcase, test_one_more_person_leaves_the_others_alone);
   tcase_add_test (tcase, test_rosters_share_a_snapshot_and_start_fresh);

@@ -5,6 +5,8 @@
 #include <json-glib/json-glib.h>
 #include <math.h>
 
+#include "faceident/history.h"
+
 const gchar *
 fi_status_name (FiStatus status)
 {
@@ -72,18 +74,25 @@ add_real (GString *json, const gchar *key, gdouble value)
 }
 
 static void
-add_pts (GString *json, guint64 time_ns)
+add_seconds (GString *json, const gchar *key, guint64 time_ns)
 {
-  add_real (json, "pts", time_ns == FI_TIME_NONE ? NAN : time_ns / 1e9);
+  add_real (json, key, time_ns == FI_TIME_NONE ? NAN : time_ns / 1e9);
+}
+
+/* 0 is null. */
+static void
+add_id (GString *json, const gchar *key, gint64 id)
+{
+  if (id != 0)
+    g_string_append_printf (next (json, key), "%" G_GINT64_FORMAT, id);
+  else
+    g_string_append (next (json, key), "null");
 }
 
 static void
 add_person (GString *json, gint64 id, const gchar *name, gdouble score)
 {
-  if (id != 0)
-    g_string_append_printf (next (json, "id"), "%" G_GINT64_FORMAT, id);
-  else
-    g_string_append (next (json, "id"), "null");
+  add_id (json, "id", id);
   add_text (json, "name", name);
   add_real (json, "score", score);
 }
@@ -157,7 +166,7 @@ fi_json_frame (const gchar *source, guint64 pts_ns, gint width, gint height, con
 {
   GString *json = begin ("source", source);
 
-  add_pts (json, pts_ns);
+  add_seconds (json, "pts", pts_ns);
   g_string_append_printf (json, ",\"width\":%d,\"height\":%d,\"analysed\":%s", width, height,
       result->analysed ? "true" : "false");
   add_faces (json, result);
@@ -171,8 +180,36 @@ fi_json_event (const gchar *source, const FiEvent *event, const gchar *captured)
 
   add_text (json, "source", source);
   add_text (json, "visit", event->visit);
-  add_pts (json, event->time_ns);
+  add_seconds (json, "pts", event->time_ns);
   add_text (json, "time", captured);
   add_face (json, "face", &event->face);
+  return end (json);
+}
+
+gchar *
+fi_visit_to_json (const FiVisit *self)
+{
+  g_autofree gchar *time = self->is_live ? fi_format_time (self->time_us) : NULL;
+  GString *json = begin ("visit", self->uuid);
+
+  add_text (json, "source", self->source);
+  add_seconds (json, "start", self->start_ns);
+  add_seconds (json, "end", self->end_ns);
+  add_text (json, "time", time);
+  add_text (json, "status", fi_status_name (self->status));
+  add_text (json, "name", self->name);
+  add_real (json, "score", self->score);
+  add_id (json, "group", self->group);
+  return end (json);
+}
+
+gchar *
+fi_group_to_json (const FiGroup *self)
+{
+  GString *json = g_string_new ("{");
+
+  add_id (json, "group", self->number);
+  add_text (json, "name", self->name);
+  g_string_append_printf (json, ",\"visits\":%u,\"sources\":%u", self->n_visits, self->n_sources);
   return end (json);
 }

@@ -13,6 +13,7 @@ subdir('sql')
 subdir('gallery')
 subdir('track')
 subdir('redact')
+subdir('history')
 
 # The command and the tests reach the internals through this; everyone else gets faceident_dep.
 core_lib = static_library('faceident-core', core_sources,

@@ -133,6 +133,13 @@ FI_API void fi_visit_query_set_after (FiVisitQuery *self, gint64 serial);
 FI_API gboolean fi_parse_time (const gchar *text, gint64 *time_us, GError **error);
 
 /**
+ * fi_format_time:
+ *
+ * Returns: (nullable): Unix time as JSON gives it, 2026-05-31T18:30:00.000Z; %NULL past year 9999
+ */
+FI_API gchar *fi_format_time (gint64 time_us);
+
+/**
  * FiHistory:
  *
  * An open history; one thread at a time. Any number of them, in any processes and on any machines,
@@ -275,8 +282,8 @@ FI_API gboolean fi_history_forget (
 /* Corrections. Each is kept, and obeyed as later visits arrive. Each returns a number for
  * fi_history_undo(), or 0 on failure: FI_ERROR_NOT_FOUND for no such visit, group or person. */
 
-/* "Not this person". The visit loses its name, if it has one, and leaves for good a group that has
- * that name or none. The group that it then joins or founds is not given that name either. */
+/* "Not this person". The visit loses its name, and leaves for good a group of that name; the group
+ * that it is then in is not given the name either. A nameless visit just leaves its group. */
 FI_API gint64 fi_history_reject_visit (FiHistory *self, const gchar *uuid, GError **error);
 
 /* "This is @name", who is in the gallery. The visit leaves a group of somebody else's, and gives
@@ -307,7 +314,8 @@ FI_API gboolean fi_history_undo (FiHistory *self, gint64 correction, GError **er
  * FiRecorder:
  *
  * Turns analyzers' events into a history's visits, which a thread of the library's own stores and
- * groups. Recorders of one history share that thread. Any thread may call.
+ * groups. Recorders of one history share that thread. Any thread may call. Dropping the last
+ * reference waits as fi_recorder_flush() does.
  */
 typedef struct _FiRecorder FiRecorder;
 
@@ -330,8 +338,9 @@ FI_API FiRecorder *fi_recorder_ref (FiRecorder *self);
 FI_API void fi_recorder_unref (FiRecorder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRecorder, fi_recorder_unref)
 
-/* Applies keep_days to the stored visits of @source now, and not only from its next visit on. */
-FI_API void fi_recorder_add_source (FiRecorder *self, const gchar *source);
+/* Applies keep_days to the stored visits of @source now, and not only from its next visit on. If it
+ * proves not to be live, its visits are dated from @date_us; or with 0, from now. */
+FI_API void fi_recorder_add_source (FiRecorder *self, const gchar *source, gint64 date_us);
 
 /* Give it every event of @source, in order, while the analyzer's result is valid. @captured_us is
  * the Unix time of the event's frame, or 0 for a source that is not live. Never waits for the

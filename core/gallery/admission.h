@@ -10,4 +10,7 @@ G_BEGIN_DECLS
 gboolean fi_portrait_admit (
     const FiPortrait *portrait, FiEngine *engine, FiQuality *quality, GError **error);
 
+/* The same test, for a portrait whose @quality is known. */
+gboolean fi_portrait_is_admissible (const FiPortrait *portrait, const FiQuality *quality);
+
 G_END_DECLS

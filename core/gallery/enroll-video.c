@@ -2,6 +2,7 @@
 #include "gallery/admission.h"
 #include "gallery/enroll.h"
 #include "gallery/entry.h"
+#include "gallery/variety.h"
 
 /* The video is cut into at most this many spans, which double in length as it goes on. Each span
  * gets a few samples and keeps the best, so a long video costs little more than a short one. */
@@ -10,11 +11,8 @@
 #define SAMPLES_PER_SPAN 3
 #define USUAL_FRAME_NS 40000000
 
-#define MAX_PICKS 5
 #define SAME_PERSON_SCORE 2.5
 #define MAJORITY 0.6       /* Of the frames with a face, the subject must be in more than this. */
-#define GOOD_QUALITY 0.85f /* Of the best frame's. */
-#define MIN_NOVELTY 0.3f   /* Where 0 is a frame picked already, and 1 is a stranger. */
 
 typedef struct {
   FiPortrait *portrait; /* NULL while the span has no usable face. */
@@ -38,6 +36,7 @@ typedef struct {
   guint n;
   gfloat evidence[N_SPANS][N_SPANS];
   const FiCalibration *calibration;
+  guint8 *templates; /* Room for one for each span. */
 } Frames;
 
 FiAudition *
@@ -137,7 +136,7 @@ static gboolean
 compare_frames (Frames *self, const FiEnrollment *enrollment, GError **error)
 {
   const FiMatcher *matcher = enrollment->matcher;
-  g_autofree guint8 *data = g_malloc_n (self->n, matcher->template_bytes);
+  guint8 *data = self->templates;
   const guint32 people[N_SPANS] = { 0 };
   FiTemplates templates = { self->n, data, people, 1 };
   gfloat rank;
@@ -178,44 +177,23 @@ find_subject (const Frames *self)
   return subject;
 }
 
-static gfloat
-novelty (const Frames *self, guint frame, guint32 picked)
-{
-  const gfloat *evidence = self->evidence[frame];
-  gfloat stranger = self->calibration->quantiles[1], least = 1;
-
-  for (guint i = 0; i < self->n; i++) {
-    if (picked >> i & 1)
-      least = MIN (least, (evidence[frame] - evidence[i]) / (evidence[frame] - stranger));
-  }
-  return least;
-}
-
-/* First the best of all; then, among the good, always the least like those picked. */
 static guint32
-pick (const Frames *self, guint32 subject)
+pick (const Frames *self, const FiMatcher *matcher, guint32 subject)
 {
-  guint best = __builtin_ctz (subject);
+  gconstpointer templates[N_SPANS];
+  gfloat qualities[N_SPANS];
+  guint frames[N_SPANS], picks[FI_MAX_PICKS], n = 0;
+  guint32 picked = 0;
 
   for (guint i = 0; i < self->n; i++) {
-    if (subject >> i & 1 && self->kept[i]->quality > self->kept[best]->quality)
-      best = i;
-  }
-
-  guint32 picked = 0;
-  for (guint32 next = 1u << best; next && __builtin_popcount (picked) < MAX_PICKS;) {
-    gfloat most = MIN_NOVELTY;
-
-    picked |= next;
-    next = 0;
-    for (guint i = 0; i < self->n; i++) {
-      if (subject >> i & 1 && self->kept[i]->quality >= GOOD_QUALITY * self->kept[best]->quality &&
-          novelty (self, i, picked) > most) {
-        most = novelty (self, i, picked);
-        next = 1u << i;
-      }
+    if (subject >> i & 1) {
+      templates[n] = self->templates + i * matcher->template_bytes;
+      qualities[n] = self->kept[i]->quality;
+      frames[n++] = i;
     }
   }
+  for (guint i = fi_pick_varied (matcher, templates, qualities, n, FI_MAX_PICKS, picks); i-- > 0;)
+    picked |= 1u << frames[picks[i]];
   return picked;
 }
 
@@ -247,7 +225,9 @@ enroll_frames (const Frames *self, const FiEnrollment *enrollment, guint32 picke
 gboolean
 fi_audition_enroll (FiAudition *self, const gchar *file, GError **error)
 {
-  Frames frames = { .calibration = &self->enrollment.matcher->calibration };
+  const FiMatcher *matcher = self->enrollment.matcher;
+  g_autofree guint8 *templates = g_malloc_n (N_SPANS, matcher->template_bytes);
+  Frames frames = { .calibration = &matcher->calibration, .templates = templates };
 
   for (guint i = 0; i < N_SPANS; i++) {
     if (self->kept[i].portrait)
@@ -269,5 +249,5 @@ fi_audition_enroll (FiAudition *self, const gchar *file, GError **error)
     return FALSE;
   }
   return enroll_frames (
-      &frames, &self->enrollment, pick (&frames, subject), file ? file : "", error);
+      &frames, &self->enrollment, pick (&frames, matcher, subject), file ? file : "", error);
 }

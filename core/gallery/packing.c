@@ -22,6 +22,14 @@ typedef union {
   guint32 words[N_NUMBERS];
 } Numbers;
 
+/* In the small form, the points are little-endian 16-bit counts of these steps. */
+#define STEPS_PER_PIXEL 32.0f
+
+typedef struct {
+  guint32 words[POINTS];
+  gint16 steps[N_NUMBERS - POINTS];
+} SmallNumbers;
+
 /* The same step leads to little-endian and back. */
 static void
 order_bytes (Numbers *numbers)
@@ -42,10 +50,9 @@ are_sound (const gfloat *values)
       values[PRESENCE] <= 1 && values[SCALE] >= 1 / MAX_SCALE && values[SCALE] <= MAX_SCALE;
 }
 
-GBytes *
-fi_portrait_pack (const FiPortrait *portrait, GError **error)
+static Numbers
+list_numbers (const FiPortrait *portrait)
 {
-  FiImage image = fi_picture_as_image (portrait->picture);
   Numbers numbers = { .values = {
                           [ALIGNED] = portrait->aligned != FALSE,
                           [PRESENCE] = 1 / (1 + expf (-portrait->presence)),
@@ -59,16 +66,47 @@ fi_portrait_pack (const FiPortrait *portrait, GError **error)
     xyz[1] = portrait->points[i].y;
     xyz[2] = portrait->depths[i];
   }
+  return numbers;
+}
 
-  g_autoptr (GBytes) jpeg = fi_image_to_jpeg (&image, error);
+/* Returns the @size bytes of @numbers, and then the picture. */
+static GBytes *
+pack (gconstpointer numbers, gsize size, const FiPicture *picture, gint quality, GError **error)
+{
+  g_autoptr (GBytes) jpeg = fi_picture_to_jpeg (picture, quality, error);
+
   if (!jpeg)
     return NULL;
 
-  GByteArray *packed = g_byte_array_sized_new (sizeof numbers + g_bytes_get_size (jpeg));
-  order_bytes (&numbers);
-  g_byte_array_append (packed, (const guint8 *) &numbers, sizeof numbers);
+  GByteArray *packed = g_byte_array_sized_new (size + g_bytes_get_size (jpeg));
+  g_byte_array_append (packed, numbers, size);
   g_byte_array_append (packed, g_bytes_get_data (jpeg, NULL), g_bytes_get_size (jpeg));
   return g_byte_array_free_to_bytes (packed);
+}
+
+GBytes *
+fi_portrait_pack (const FiPortrait *portrait, GError **error)
+{
+  Numbers numbers = list_numbers (portrait);
+
+  order_bytes (&numbers);
+  return pack (&numbers, sizeof numbers, portrait->picture, FI_JPEG_QUALITY, error);
+}
+
+GBytes *
+fi_portrait_pack_small (const FiPortrait *portrait, gint quality, GError **error)
+{
+  Numbers numbers = list_numbers (portrait);
+  SmallNumbers small;
+
+  for (guint i = POINTS; i < N_NUMBERS; i++) {
+    gfloat steps = CLAMP (numbers.values[i] * STEPS_PER_PIXEL, G_MININT16, G_MAXINT16);
+
+    small.steps[i - POINTS] = GINT16_TO_LE (lrintf (steps));
+  }
+  order_bytes (&numbers);
+  memcpy (small.words, numbers.words, sizeof small.words);
+  return pack (&small, sizeof small, portrait->picture, quality, error);
 }
 
 static FiPicture *
@@ -87,20 +125,16 @@ unpack_picture (const guint8 *data, gsize size)
   return fi_view_extract (image, fi_view_bounds (image), 1, NULL);
 }
 
-FiPortrait *
-fi_portrait_unpack (GBytes *packed, GError **error)
+/* The picture follows the @n_bytes that @numbers were read from, if @packed had as many. */
+static FiPortrait *
+unpack (GBytes *packed, gsize n_bytes, const Numbers *numbers, GError **error)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (packed, &size);
-  FiPicture *picture = NULL;
-  Numbers numbers;
+  FiPicture *picture = size >= n_bytes && are_sound (numbers->values)
+      ? unpack_picture (data + n_bytes, size - n_bytes)
+      : NULL;
 
-  if (size >= sizeof numbers) {
-    memcpy (&numbers, data, sizeof numbers);
-    order_bytes (&numbers);
-    if (are_sound (numbers.values))
-      picture = unpack_picture (data + sizeof numbers, size - sizeof numbers);
-  }
   if (!picture) {
     g_set_error_literal (error, FI_ERROR, FI_ERROR_PHOTO, "the stored portrait is damaged");
     return NULL;
@@ -108,15 +142,51 @@ fi_portrait_unpack (GBytes *packed, GError **error)
 
   FiPortrait *self = g_new0 (FiPortrait, 1);
   self->picture = picture;
-  self->aligned = numbers.values[ALIGNED] == 1;
-  self->presence = CLAMP (logf (numbers.values[PRESENCE] / (1 - numbers.values[PRESENCE])),
+  self->aligned = numbers->values[ALIGNED] == 1;
+  self->presence = CLAMP (logf (numbers->values[PRESENCE] / (1 - numbers->values[PRESENCE])),
       -FI_MAX_PRESENCE, FI_MAX_PRESENCE);
-  self->to_view = (FiAffine){ .xx = numbers.values[SCALE], .yy = numbers.values[SCALE] };
+  self->to_view = (FiAffine){ .xx = numbers->values[SCALE], .yy = numbers->values[SCALE] };
   for (guint i = 0; i < FI_MESH_POINTS; i++) {
-    const gfloat *xyz = &numbers.values[POINTS + 3 * i];
+    const gfloat *xyz = &numbers->values[POINTS + 3 * i];
 
     self->points[i] = (FiPoint){ xyz[0], xyz[1] };
     self->depths[i] = xyz[2];
   }
   return self;
+}
+
+FiPortrait *
+fi_portrait_unpack (GBytes *packed, GError **error)
+{
+  Numbers numbers = { 0 };
+
+  if (g_bytes_get_size (packed) >= sizeof numbers)
+    memcpy (&numbers, g_bytes_get_data (packed, NULL), sizeof numbers);
+  order_bytes (&numbers);
+  return unpack (packed, sizeof numbers, &numbers, error);
+}
+
+FiPortrait *
+fi_portrait_unpack_small (GBytes *packed, GError **error)
+{
+  SmallNumbers small = { 0 };
+  Numbers numbers = { 0 };
+
+  if (g_bytes_get_size (packed) >= sizeof small)
+    memcpy (&small, g_bytes_get_data (packed, NULL), sizeof small);
+  memcpy (numbers.words, small.words, sizeof small.words);
+  order_bytes (&numbers);
+  for (guint i = POINTS; i < N_NUMBERS; i++)
+    numbers.values[i] = GINT16_FROM_LE (small.steps[i - POINTS]) / STEPS_PER_PIXEL;
+  return unpack (packed, sizeof small, &numbers, error);
+}
+
+GBytes *
+fi_portrait_get_small_jpeg (GBytes *packed)
+{
+  gsize size = g_bytes_get_size (packed);
+
+  return size > sizeof (SmallNumbers)
+      ? g_bytes_new_from_bytes (packed, sizeof (SmallNumbers), size - sizeof (SmallNumbers))
+      : NULL;
 }

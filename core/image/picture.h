@@ -21,6 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiPicture, g_free)
 /* A view of @self, valid as long as it is. */
 FiImage fi_picture_as_image (const FiPicture *self);
 
+/* A JPEG file's bytes. @quality is up to 100. */
+#define FI_JPEG_QUALITY 95
+GBytes *fi_picture_to_jpeg (const FiPicture *self, gint quality, GError **error);
+
 /* Replaces @picture with itself turned anticlockwise, and keeps the map @from_picture true of it.
  */
 void fi_picture_turn_back (FiPicture **picture, guint quarter_turns, FiAffine *from_picture);

@@ -107,3 +107,12 @@ fi_calibration_gallery_score (gdouble pair_score, gdouble n_templates)
 
   return fmax (fmin (relatives, others), 0);
 }
+
+gdouble
+fi_calibration_needed_pair_score (gdouble false_alarm_rate, gdouble n_templates)
+{
+  gdouble relatives = (-log10 (false_alarm_rate) - RELATIVES_SCORE_AT_ZERO) / RELATIVES_SLOPE;
+  gdouble others = -log10 (-expm1 (log1p (-false_alarm_rate) / n_templates));
+
+  return fmax (relatives, others);
+}

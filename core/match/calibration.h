@@ -29,6 +29,9 @@ gdouble fi_calibration_pair_score (const FiCalibration *self, gdouble evidence);
  * share who are relatives and reach it, if that is greater. */
 gdouble fi_calibration_gallery_score (gdouble pair_score, gdouble n_templates);
 
+/* Its inverse: the pair score that this share of strangers reach against @n_templates. */
+gdouble fi_calibration_needed_pair_score (gdouble false_alarm_rate, gdouble n_templates);
+
 /* The value that a standard normal passes with this @chance. */
 gdouble fi_normal_quantile (gdouble chance);
 

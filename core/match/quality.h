@@ -40,6 +40,14 @@ enum {
 
 FiQuality fi_quality_assess (const FiPartsModel *model, const FiPortrait *portrait);
 
+/* How much a sample counts among others of its face: the evidence in it goes with the square of its
+ * @usual quality. */
+static inline gfloat
+fi_quality_weight (gfloat usual)
+{
+  return MAX (usual, 1) * MAX (usual, 1);
+}
+
 /* Whether a face of this quality is seen well enough that its own photo would have got more than
  * @pair_score, from a matcher of this @power. */
 gboolean fi_quality_rules_out (const FiQuality *self, gdouble pair_score, gfloat power);

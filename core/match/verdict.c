@@ -73,15 +73,22 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
   match->visible = (gdouble) n_counted / n_parts;
 }
 
-gdouble
-fi_match_pair (const FiMatcher *matcher, gconstpointer probe, gconstpointer template)
+gfloat
+fi_match_evidence (const FiMatcher *matcher, gconstpointer probe, gconstpointer template)
 {
   FiTemplates one = { 1, template, (const guint32[]){ 0 }, 1 };
   gfloat evidence, rank;
 
   matcher->klass->scan (
       matcher, probe, &one, &evidence, matcher->klass->ranks_people ? &rank : NULL);
-  return fi_calibration_pair_score (&matcher->calibration, evidence);
+  return evidence;
+}
+
+gdouble
+fi_match_pair (const FiMatcher *matcher, gconstpointer probe, gconstpointer template)
+{
+  return fi_calibration_pair_score (
+      &matcher->calibration, fi_match_evidence (matcher, probe, template));
 }
 
 /* Each try is like another gallery for a stranger. A relative's likeness stays as it is. */

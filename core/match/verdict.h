@@ -26,7 +26,8 @@ typedef struct {
 void fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer probe,
     const FiTemplates *templates, guint top, FiMatch *match);
 
-/* The pair score of @probe against one @template. */
+/* The evidence of @probe against one @template, and its pair score. */
+gfloat fi_match_evidence (const FiMatcher *matcher, gconstpointer probe, gconstpointer template);
 gdouble fi_match_pair (const FiMatcher *matcher, gconstpointer probe, gconstpointer template);
 
 /* The status of a face of this @quality. If it is `known`, the person is ranked[0]. The face is

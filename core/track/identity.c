@@ -31,7 +31,6 @@ fi_identity_clear (FiIdentityState *self)
   fi_probe_clear (&self->pooled);
 }
 
-/* The evidence in a sample goes with the square of its quality. */
 static gconstpointer
 get_pooled (FiIdentityState *self, const FiMatchContext *context, GError **error)
 {
@@ -44,7 +43,7 @@ get_pooled (FiIdentityState *self, const FiMatchContext *context, GError **error
   for (guint i = 0; i < self->n_samples; i++) {
     if (!(probes[i] = fi_sample_get_probe (self->samples[i], context, comparer, error)))
       return NULL;
-    weights[i] = powf (MAX (self->samples[i]->quality.usual, 1), 2);
+    weights[i] = fi_quality_weight (self->samples[i]->quality.usual);
   }
   fi_probe_clear (&self->pooled);
   self->pooled = (FiProbe){ fi_matcher_ref (comparer), g_malloc (comparer->probe_bytes) };

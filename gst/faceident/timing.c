@@ -95,8 +95,5 @@ gst_fi_timing_format_capture (const GstFiTiming *self, GstClockTime time)
     return NULL;
   if (GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (near->time))
     us += GST_CLOCK_DIFF (near->time, time) / GST_USECOND;
-
-  g_autoptr (GDateTime) date = g_date_time_new_from_unix_utc (us / G_USEC_PER_SEC);
-  g_autofree gchar *seconds = g_date_time_format (date, "%Y-%m-%dT%H:%M:%S");
-  return g_strdup_printf ("%s.%03dZ", seconds, (gint) (us % G_USEC_PER_SEC / 1000));
+  return fi_format_time (us);
 }

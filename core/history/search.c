@@ -1,0 +1,203 @@
+#include "history/search.h"
+
+#include "face/subject.h"
+#include "history/sketch.h"
+#include "history/templates.h"
+#include "match/verdict.h"
+
+/* The templates that are sought, and the visits found for the person of each. */
+typedef struct {
+  gsize sketch_bytes;
+  gfloat least;
+  GByteArray *sketches;
+  GPtrArray *found; /* Not owned. */
+} Screen;
+
+static Screen
+screen_begin (const FiMatcher *matcher, gdouble pair_score)
+{
+  return (Screen){ fi_sketch_bytes (matcher), fi_sketch_least (pair_score), g_byte_array_new (),
+    g_ptr_array_new () };
+}
+
+static void
+screen_clear (Screen *self)
+{
+  g_byte_array_unref (self->sketches);
+  g_ptr_array_unref (self->found);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Screen, screen_clear)
+
+static void
+screen_add (Screen *self, const FiMatcher *matcher, gconstpointer template, GArray *found)
+{
+  gsize at = self->sketches->len;
+
+  g_byte_array_set_size (self->sketches, at + self->sketch_bytes);
+  fi_sketch_make (matcher, template, self->sketches->data + at);
+  g_ptr_array_add (self->found, found);
+}
+
+/* A person's templates lie together, and one that is near enough will do. */
+static void
+screen_visit (const Screen *self, gint64 visit, const guint8 *sketch)
+{
+  const GArray *last = NULL;
+
+  for (guint i = 0; i < self->found->len; i++) {
+    if (self->found->pdata[i] != last &&
+        fi_sketch_compare (sketch, self->sketches->data + i * self->sketch_bytes,
+            self->sketch_bytes) >= self->least)
+      last = fi_ids_add (self->found->pdata[i], visit);
+  }
+}
+
+static void
+screen_missing (const Screen *self, FiHistory *history)
+{
+  g_autoptr (GArray) missing = fi_templates_find_missing (history, G_MAXINT);
+  g_autofree guint8 *sketch = g_malloc (self->sketch_bytes);
+
+  for (guint first = 0; first < missing->len; first += FI_BATCH_ROWS) {
+    g_autoptr (GArray) batch = fi_ids_slice (missing, first, FI_BATCH_ROWS);
+    g_autoptr (GHashTable) templates = fi_templates_read (history, batch);
+
+    for (guint i = 0; i < batch->len; i++) {
+      GBytes *template = g_hash_table_lookup (templates, FI_KEY (FI_ID (batch, i)));
+
+      if (template) {
+        fi_sketch_make (history->matcher, g_bytes_get_data (template, NULL), sketch);
+        screen_visit (self, FI_ID (batch, i), sketch);
+      }
+    }
+  }
+}
+
+static void
+screen_history (const Screen *self, FiHistory *history)
+{
+  gint64 recipe = fi_recipe_read (history).id;
+  FiRows *rows = fi_sql_stream (
+      history->sql, "SELECT visit_id, data FROM sketches WHERE recipe_id = ?", "i", recipe);
+
+  while (fi_rows_next (rows)) {
+    gint64 visit = fi_row_int (rows, 0);
+    gsize size;
+    const guint8 *sketch = fi_row_blob (rows, 1, &size);
+
+    if (size == self->sketch_bytes)
+      screen_visit (self, visit, sketch);
+  }
+  screen_missing (self, history);
+}
+
+/* A group can have a name only from its exemplars, or from a visit that a user has named. */
+static void
+add_named_groups (FiNaming *naming, gint person, GArray *visits)
+{
+  FiSql *sql = naming->history->sql;
+  g_autoptr (GArray) named = fi_naming_list_named_visits (naming, person);
+  g_autoptr (GArray) groups = fi_ids_from_rows (fi_sql_query (sql,
+      "SELECT group_id FROM visits v WHERE id IN " FI_SQL_LIST (1)
+      " AND role + 0 = " G_STRINGIFY (FI_ROLE_EXEMPLAR)
+      " AND (SELECT n_visits FROM visit_groups WHERE id = v.group_id) > 1"
+      " UNION SELECT group_id FROM visits WHERE id IN " FI_SQL_LIST (2) " AND group_id IS NOT NULL",
+      "ll", visits, named));
+  g_autoptr (GArray) own = fi_ids_new ();
+
+  fi_naming_judge_groups (naming, groups);
+  for (guint i = 0; i < groups->len; i++) {
+    if (fi_naming_get_group (naming, FI_ID (groups, i)).person == person)
+      fi_ids_add (own, FI_ID (groups, i));
+  }
+
+  FiRows *rows =
+      fi_sql_query (sql, "SELECT id FROM visits WHERE group_id IN " FI_SQL_LIST (1), "l", own);
+  while (fi_rows_next (rows))
+    fi_ids_add (visits, fi_row_int (rows, 0));
+  g_array_append_vals (visits, named->data, named->len);
+  fi_ids_sort (visits);
+}
+
+GPtrArray *
+fi_search_people (FiNaming *naming, guint first_person, guint n_people)
+{
+  const FiMatcher *matcher = naming->snapshot->matcher;
+  const FiTemplates *templates = &naming->snapshot->templates;
+  g_auto (Screen) screen = screen_begin (matcher, fi_naming_get_needed_score (naming));
+  GPtrArray *found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+
+  for (guint i = 0; i < n_people; i++)
+    g_ptr_array_add (found, fi_ids_new ());
+  for (guint i = 0; i < templates->n_templates; i++) {
+    guint person = templates->people[i];
+
+    if (person >= first_person && person - first_person < n_people)
+      screen_add (&screen, matcher, templates->data + i * matcher->template_bytes,
+          found->pdata[person - first_person]);
+  }
+  screen_history (&screen, naming->history);
+  for (guint i = 0; i < n_people; i++)
+    add_named_groups (naming, first_person + i, found->pdata[i]);
+  return found;
+}
+
+/* The photo is a gallery of one. */
+static void
+match_visits (FiHistory *history, gconstpointer photo, const GArray *visits, GHashTable *scores)
+{
+  const FiTemplates gallery = { 1, photo, (const guint32[]){ 0 }, 1 };
+  g_autoptr (GHashTable) templates = fi_templates_read (history, visits);
+  FiRows *rows = fi_sql_query (history->sql,
+      "SELECT id, quality, least_quality FROM visits WHERE id IN " FI_SQL_LIST (1), "l", visits);
+
+  while (fi_rows_next (rows)) {
+    gpointer visit = FI_KEY (fi_row_int (rows, 0));
+    GBytes *template = g_hash_table_lookup (templates, visit);
+    FiQuality quality = fi_row_quality (rows, 1);
+    FiMatch match;
+
+    if (!template)
+      continue;
+    fi_match_probe (history->matcher, NULL, g_bytes_get_data (template, NULL), &gallery, 0, &match);
+    if (fi_match_status (&match, &quality, history->false_alarm_rate, 1) == FI_STATUS_KNOWN)
+      g_hash_table_insert (scores, visit, g_memdup2 (&match.ranked[0].score, sizeof (gdouble)));
+  }
+}
+
+static gpointer
+read_photo (FiHistory *history, const gchar *path)
+{
+  GError *error = NULL;
+  g_autoptr (FiPortrait) portrait = fi_subject_load (history->engine, path, 0, FALSE, &error);
+  gpointer template =
+      portrait ? fi_matcher_make_probe (history->matcher, history->engine, portrait, &error) : NULL;
+
+  if (!template) {
+    g_prefix_error (&error, "%s: ", path);
+    fi_history_fail (history, error);
+  }
+  return template;
+}
+
+GHashTable *
+fi_search_photo (FiHistory *history, const gchar *path)
+{
+  GHashTable *scores = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autofree gpointer photo = fi_history_need_matcher (history) ? read_photo (history, path) : NULL;
+
+  if (!photo)
+    return scores;
+
+  g_autoptr (GArray) found = fi_ids_new ();
+  g_auto (Screen) screen = screen_begin (
+      history->matcher, fi_calibration_needed_pair_score (history->false_alarm_rate, 1));
+  screen_add (&screen, history->matcher, photo, found);
+  screen_history (&screen, history);
+  for (guint first = 0; first < found->len; first += FI_BATCH_ROWS) {
+    g_autoptr (GArray) batch = fi_ids_slice (found, first, FI_BATCH_ROWS);
+
+    match_visits (history, photo, batch, scores);
+  }
+  return scores;
+}

@@ -1,0 +1,20 @@
+/* A sketch is the small part of a template that tells most: enough to pick, from every visit there
+ * is, the few that are worth reading and comparing in full. */
+#pragma once
+
+#include "match/matcher.h"
+
+G_BEGIN_DECLS
+
+/* Any bytes are safe to compare, at any address. */
+gsize fi_sketch_bytes (const FiMatcher *matcher);
+void fi_sketch_make (const FiMatcher *matcher, gconstpointer template, guint8 *sketch);
+
+/* The most evidence that the two templates can be expected to give, in standard deviations among
+ * strangers. */
+gfloat fi_sketch_compare (const guint8 *a, const guint8 *b, gsize sketch_bytes);
+
+/* What fi_sketch_compare() gives for templates that may reach @pair_score. */
+gfloat fi_sketch_least (gdouble pair_score);
+
+G_END_DECLS

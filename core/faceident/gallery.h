@@ -1,4 +1,6 @@
-/* Galleries: who may be named. A gallery is a folder of photos or one SQLite file. */
+/* Galleries: who may be named. A gallery is a folder of photos, one SQLite file, or part of a
+ * PostgreSQL database, for which a libpq URI stands in place of a path. Any call on the last may
+ * fail with FI_ERROR_UNAVAILABLE. */
 #pragma once
 
 #include <gio/gio.h>

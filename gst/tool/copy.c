@@ -4,9 +4,10 @@
 #include "cli/progress.h"
 #include "commands.h"
 #include "gallery/database.h"
+#include "history/store.h"
 #include "sql/copy.h"
 
-static const FiSqlKind *const kinds[] = { &fi_gallery_kind };
+static const FiSqlKind *const kinds[] = { &fi_gallery_kind, &fi_history_kind };
 
 static const FiSqlKind *
 find_kind (const gchar *noun)

@@ -11,6 +11,7 @@
 #define MAX_VAIN_LOOKS 32
 
 /* Where the detector half believes in a face, as under a scarf, the mesh has the last word. */
+#define HALF_BELIEF 0.2f
 #define CONFIRMING_PRESENCE 3.0f
 #define BOX_FACES 8 /* A box around a person is at most this many faces wide. */
 #define MAX_CROP_SIDE 256
@@ -74,11 +75,12 @@ fi_detect_confirm (FiEngine *engine, const FiImage *image, FiDetection *face, GE
     return FALSE;
 
   gfloat mean = (face->confidence + close.confidence) / 2;
+  gfloat least = MIN (face->confidence, close.confidence);
   *face = close.confidence > face->confidence ? close : *face;
-  if (close.confidence >= FI_STRONG_CONFIDENCE)
+  if (close.confidence >= (least < HALF_BELIEF ? FI_SURE_CONFIDENCE : FI_STRONG_CONFIDENCE))
     return TRUE;
   face->confidence = mean;
-  if (mean < FI_WEAK_CONFIDENCE || close.confidence == 0)
+  if (mean < FI_WEAK_CONFIDENCE || least < HALF_BELIEF)
     return TRUE;
 
   g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, face, error);

@@ -12,8 +12,11 @@
 #define UPRIGHT_PRESENCE 11.0f
 #define TURNING_MARGIN 7.0f
 
-/* A print on a shirt stays below this, and nearly all masks and profiles reach it. */
+/* Nearly all masks and profiles reach this confidence, and few patterns do. */
 #define PATTERN_CONFIDENCE 0.85f
+/* A skull on a shirt reaches neither of these, and four masked faces in five reach one. */
+#define PRINT_CONFIDENCE 0.89f
+#define PRINT_PRESENCE 7.0f
 
 /* In sizes of the face: how far the mesh may stray from the detector's landmarks. */
 #define MAX_STRAY 0.2f
@@ -114,6 +117,12 @@ gboolean
 fi_portrait_shows_face (const FiPortrait *self, const FiDetection *detection)
 {
   return self->presence > 0 || detection->confidence >= PATTERN_CONFIDENCE;
+}
+
+gboolean
+fi_portrait_surely_shows_face (const FiPortrait *self, const FiDetection *detection)
+{
+  return self->presence > PRINT_PRESENCE || detection->confidence >= PRINT_CONFIDENCE;
 }
 
 /* @face is in the portrait's picture. */

@@ -47,6 +47,9 @@ void fi_portrait_pose (const FiPortrait *self, gfloat *yaw, gfloat *pitch);
  * the detector takes some patterns for faces, but seldom both at once. */
 gboolean fi_portrait_shows_face (const FiPortrait *self, const FiDetection *detection);
 
+/* Whether they vouch for it more than for any print that looks like a face. */
+gboolean fi_portrait_surely_shows_face (const FiPortrait *self, const FiDetection *detection);
+
 /* Where the mesh puts the face in the view, framed as the detector would frame it. */
 FiDetection fi_portrait_locate (const FiPortrait *self);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define NO_PRESENCE (-5.0f) /* A face that is blurred or dark seldom has less. */
+
 static const struct {
   const gchar *words;
   FiCue first, last; /* The cues that show it. */
@@ -21,14 +23,16 @@ fi_quality_describe (const gfloat *cues, gfloat *inputs)
   memcpy (inputs, cues, FI_APPEARANCE_CUES * sizeof *inputs);
 }
 
-/* The flaw that would, by itself, spoil a good face most. */
+/* The flaw that would, by itself, spoil a good face most. The mesh doubts every poor face a little,
+ * so it is to blame only where it finds none. */
 static FiFlaw
 find_worst_flaw (const FiPartsModel *model, const gfloat *cues)
 {
   gfloat lowest = G_MAXFLOAT;
   FiFlaw worst = FI_FLAW_NO_FACE;
 
-  for (FiFlaw flaw = 0; flaw < FI_N_FLAWS; flaw++) {
+  for (FiFlaw flaw = 0; flaw < (cues[FI_CUE_PRESENCE] > NO_PRESENCE ? FI_FLAW_NO_FACE : FI_N_FLAWS);
+       flaw++) {
     gfloat inputs[FI_PERCEPTRON_INPUTS];
     FiActivations result;
 

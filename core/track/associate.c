@@ -54,7 +54,11 @@ list_pairs (FiObservation *observation, const GPtrArray *tracks, const FiFrameCo
   guint n_rivals = 0, n_unbroken = 0;
 
   for (guint i = 0; i < tracks->len; i++) {
-    const FiTrack *track = tracks->pdata[i];
+    FiTrack *track = tracks->pdata[i];
+
+    if (is_strong && measure_distance (track, observation->face.rect, context->clock) < 1)
+      fi_track_follow (track, context, observation->face.rect);
+
     gboolean is_rival = track->state != FI_TRACK_TENTATIVE && is_in_place (track, observation);
 
     n_rivals += is_rival;
@@ -99,7 +103,9 @@ settle_doubt (Pair *pair, const FiFrameContext *context, GError **error)
     pair->cost = COST_REPLACED;
   else if (fit == FI_FIT_OTHER || identity->status == FI_STATUS_KNOWN || !in_place)
     pair->cost = INFINITY;
-  pair->observation->contested |= fit == FI_FIT_UNSURE;
+  pair->observation->contested |= fit == FI_FIT_UNSURE ||
+      (fit == FI_FIT_OTHER && pair->track->state == FI_TRACK_LOST &&
+          sample->quality.usual < FI_QUALITY_GOOD);
   return TRUE;
 }
 

@@ -3,15 +3,19 @@
 #include <math.h>
 
 /* A face that fades into another fits less and less well before it fits no longer. A sample is as
- * usual if its pair score reaches the first share of those before it, and one that is seen well is
- * of somebody else below the second. */
+ * usual if its pair score reaches this share of those before it. */
 #define USUAL_FIT_SHARE 0.5
-#define OTHER_FIT_SHARE 0.25
 
 /* Quality is measured between single photos from different days. A full pool gives this many
- * deviations more against the gallery, and so does a sample against a pool of the same day. */
+ * deviations more against the gallery, and so does a sample against a pool of the same day and
+ * pose.
+ */
 #define POOL_GAIN 1.0f
-#define SAME_DAY_GAIN 1.5f
+#define SAME_POSE_RADIANS 0.3f
+
+/* One stranger in sixteen has a higher score. So do most enrolled people whom a camera shows worse
+ * than their quality says, as through heavy compression. */
+#define MAX_STRANGER_SCORE 1.2
 
 static void
 replace_verdict (FiVerdict **place, FiVerdict *verdict)
@@ -51,23 +55,26 @@ get_pooled (FiIdentityState *self, const FiMatchContext *context, GError **error
   return self->pooled.bytes;
 }
 
-static FiQuality
-raise_quality (FiQuality quality, gfloat gain)
+static gboolean
+has_turned (const FiSample *a, const FiSample *b)
 {
-  return (FiQuality){ quality.usual + gain, quality.least + gain, quality.flaw };
+  gfloat yaws[2], pitches[2];
+
+  fi_portrait_pose (a->portrait, &yaws[0], &pitches[0]);
+  fi_portrait_pose (b->portrait, &yaws[1], &pitches[1]);
+  return hypotf (yaws[0] - yaws[1], pitches[0] - pitches[1]) > SAME_POSE_RADIANS;
 }
 
 /* Between two samples, the poorer sets what can be expected. */
 static gboolean
 rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_score, gfloat power)
 {
-  const FiSample *poorer =
-      self->samples[0]->quality.usual < sample->quality.usual ? self->samples[0] : sample;
-  FiQuality quality = poorer->quality;
+  const FiSample *best = self->samples[0];
+  FiQuality quality = (best->quality.usual < sample->quality.usual ? best : sample)->quality;
 
-  quality.least += SAME_DAY_GAIN;
-  return fi_quality_rules_out (&quality, pair_score, power) ||
-      (quality.usual >= FI_QUALITY_GOOD && pair_score < OTHER_FIT_SHARE * self->usual_fit);
+  quality.usual += POOL_GAIN;
+  quality.least += has_turned (best, sample) ? 0 : POOL_GAIN;
+  return fi_quality_rules_out (&quality, pair_score, power);
 }
 
 typedef struct {
@@ -158,8 +165,8 @@ judge_pool (FiIdentityState *self, FiSample *newest, const FiMatchContext *conte
   gconstpointer pooled = get_pooled (self, context, error);
   FiSample best = *self->samples[0];
 
-  best.quality =
-      raise_quality (best.quality, POOL_GAIN * (self->n_samples - 1) / (FI_POOL_SAMPLES - 1));
+  best.quality = self->samples[(self->n_samples - 1) / 2]->quality;
+  best.quality.least += POOL_GAIN * (self->n_samples - 1) / (FI_POOL_SAMPLES - 1);
   return pooled ? fi_sample_judge_probe (&best, context, pooled, n_tries) : NULL;
 }
 
@@ -170,7 +177,8 @@ take_verdict (FiIdentityState *self, FiVerdict *verdict)
 {
   if (self->status != FI_STATUS_KNOWN || fi_verdicts_agree (self->verdict, verdict))
     replace_verdict (&self->verdict, verdict);
-  if (self->status == FI_STATUS_UNCERTAIN && verdict->status == FI_STATUS_UNKNOWN)
+  if (self->status == FI_STATUS_UNCERTAIN && verdict->status == FI_STATUS_UNKNOWN &&
+      !(verdict->score > MAX_STRANGER_SCORE))
     self->status = FI_STATUS_UNKNOWN;
 }
 

@@ -46,12 +46,12 @@ observe (GArray *observations, const FiFrameContext *context, FiDetection face, 
 }
 
 static gboolean
-is_followed (const GPtrArray *tracks, FiRect rect)
+is_followed (const GPtrArray *tracks, FiRect rect, gfloat least_overlap)
 {
   for (guint i = 0; i < tracks->len; i++) {
     const FiTrack *track = tracks->pdata[i];
 
-    if (track->unbroken && fi_rect_overlap (track->expected.rect, rect) >= FI_FAIR_FRAME_OVERLAP)
+    if (track->unbroken && fi_rect_overlap (track->expected.rect, rect) >= least_overlap)
       return TRUE;
   }
   return FALSE;
@@ -70,7 +70,7 @@ observe_given (const GPtrArray *tracks, const FiFrameContext *context, guint ind
 
   if (frame->boxes[index].w <= 0 || frame->boxes[index].h <= 0 || MIN (rect.w, rect.h) < 0.99f)
     return TRUE;
-  if (!context->hurried && (is_person || !is_followed (tracks, rect)) &&
+  if (!context->hurried && (is_person || !is_followed (tracks, rect, FI_FAIR_FRAME_OVERLAP)) &&
       !fi_detect_within (context->match->engine, context->image, &face, error))
     return FALSE;
   if (face.confidence > 0 && !(is_person && is_observed (observations, face.rect)))
@@ -106,8 +106,8 @@ plan_search (FiSchedule *self, const FiFrameContext *context, gboolean urgent, F
 }
 
 static gboolean
-search_frame (FiSchedule *self, const FiFrameContext *context, gboolean urgent,
-    GArray *observations, GError **error)
+search_frame (FiSchedule *self, const GPtrArray *tracks, const FiFrameContext *context,
+    gboolean urgent, GArray *observations, GError **error)
 {
   FiSearch search;
 
@@ -125,8 +125,13 @@ search_frame (FiSchedule *self, const FiFrameContext *context, gboolean urgent,
 
   g_autoptr (GArray) faces =
       fi_detect_faces (context->match->engine, context->image, &search, error);
-  for (guint i = 0; faces && i < faces->len; i++)
-    observe (observations, context, g_array_index (faces, FiDetection, i), -1);
+  for (guint i = 0; faces && i < faces->len; i++) {
+    FiDetection face = g_array_index (faces, FiDetection, i);
+
+    /* The edge of a region may cut a face, and spoil its box. A close look is safe. */
+    if (search.region.w == 0 || !is_followed (tracks, face.rect, FI_SAME_FACE_OVERLAP))
+      observe (observations, context, face, -1);
+  }
   return faces != NULL;
 }
 
@@ -189,7 +194,7 @@ fi_schedule_observe (
 
     urgent |= track->state == FI_TRACK_CONFIRMED && !track->unbroken;
   }
-  if (!context->hurried && !search_frame (self, context, urgent, observations, error))
+  if (!context->hurried && !search_frame (self, tracks, context, urgent, observations, error))
     return NULL;
   for (guint i = 0; i < tracks->len; i++) {
     const FiTrack *track = tracks->pdata[i];

@@ -37,6 +37,29 @@ fi_track_free (FiTrack *self)
   g_free (self);
 }
 
+static gboolean
+was_just_seen (const FiTrack *self, const FiClock *clock)
+{
+  return fi_clock_since (clock, self->path.seen_ns) <= MIN (clock->step_ns, MAX_FRAME_SPACING);
+}
+
+void
+fi_track_follow (FiTrack *self, const FiFrameContext *context, FiRect near)
+{
+  if (self->unbroken || !was_just_seen (self, context->clock))
+    return;
+
+  FiPatchMatch now = fi_patch_find (&self->patch, context->image,
+      fi_rect_around (fi_rect_centre (near), self->expected.rect.w, self->expected.rect.h));
+  self->usual_change = MIN (self->usual_change, now.change);
+  self->unbroken = now.change < self->breaking_change;
+  if (!self->unbroken)
+    return;
+  self->expected.rect = now.rect;
+  self->altered =
+      fi_patch_find (&self->fitted_patch, context->image, now.rect).change >= self->breaking_change;
+}
+
 void
 fi_track_predict (FiTrack *self, const FiFrameContext *context)
 {
@@ -47,26 +70,24 @@ fi_track_predict (FiTrack *self, const FiFrameContext *context)
     .roll_is_known = self->identity.n_samples > 0 };
   self->unbroken = self->altered = FALSE;
   self->observation = NULL;
-  if (fi_clock_since (clock, self->path.seen_ns) > MIN (clock->step_ns, MAX_FRAME_SPACING))
-    return;
-
-  FiPatchMatch now = fi_patch_find (&self->patch, context->image, self->expected.rect);
-  gfloat bound = BREAKING_CHANGE + 2 * self->usual_change;
-  self->unbroken = now.change < bound;
+  self->breaking_change = BREAKING_CHANGE + 2 * self->usual_change;
   /* Movement comes and goes, and noise stays: the usual change follows the least of them. */
-  self->usual_change = MIN (now.change, self->usual_change + BREAKING_CHANGE / 8);
-  if (!self->unbroken)
-    return;
-  self->expected.rect = now.rect;
-  self->altered = fi_patch_find (&self->fitted_patch, context->image, now.rect).change >= bound;
+  if (was_just_seen (self, clock))
+    self->usual_change += BREAKING_CHANGE / 8;
+  fi_track_follow (self, context, self->expected.rect);
 }
 
 gboolean
 fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context)
 {
-  return self->unbroken ? fi_clock_since (context->clock, self->detected_ns) >= DETECTION_SPACING
-                        : fi_clock_since (context->clock, self->path.seen_ns) <=
-          MAX (DETECTION_SPACING, context->clock->step_ns);
+  const FiClock *clock = context->clock;
+  gint64 spacing_ns = self->state == FI_TRACK_TENTATIVE
+      ? CLAMP ((self->detected_ns - self->born_ns) / 2, EAGER_SPACING, RESTING_SPACING)
+      : DETECTION_SPACING;
+
+  if (self->unbroken)
+    return fi_clock_since (clock, self->detected_ns) >= spacing_ns;
+  return fi_clock_since (clock, self->path.seen_ns) <= MAX (DETECTION_SPACING, clock->step_ns);
 }
 
 gboolean

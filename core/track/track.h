@@ -32,6 +32,7 @@ typedef struct _FiTrack {
 
   /* In the present frame. */
   FiDetection expected;
+  gfloat breaking_change;
   gboolean unbroken;          /* Its picture runs on from the frame before. */
   gboolean altered;           /* Its picture is no longer like that of the fitted patch. */
   FiObservation *observation; /* Or NULL. */
@@ -50,6 +51,9 @@ void fi_track_free (FiTrack *self);
 
 /* Begins a frame: finds where the track's picture has moved to. */
 void fi_track_predict (FiTrack *self, const FiFrameContext *context);
+
+/* If that failed, seeks the picture @near another place, as after a jolt of the camera. */
+void fi_track_follow (FiTrack *self, const FiFrameContext *context, FiRect near);
 
 gboolean fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context);
 

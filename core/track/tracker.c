@@ -165,14 +165,29 @@ update_tracks (FiTracker *self, const FiFrameContext *context, GError **error)
   return TRUE;
 }
 
+/* A print that looks like a face is worn below a real one. */
 static gboolean
-is_a_face (const FiTrack *track)
+is_below_another (const FiTracker *self, FiRect rect)
+{
+  for (guint i = 0; i < self->tracks->len; i++) {
+    FiPoint other = fi_rect_centre (((const FiTrack *) self->tracks->pdata[i])->path.rect);
+
+    if (other.y < rect.y && fabsf (other.x - fi_rect_centre (rect).x) < rect.w)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+is_a_face (const FiTracker *self, const FiTrack *track)
 {
   const FiObservation *seen = track->observation;
 
-  return seen->given >= 0 || !seen->sample ||
-      fi_portrait_shows_face (seen->sample->portrait, &seen->face) ||
-      track->identity.verdict->status == FI_STATUS_KNOWN;
+  if (seen->given >= 0 || !seen->sample || track->identity.verdict->status == FI_STATUS_KNOWN)
+    return TRUE;
+  return is_below_another (self, seen->face.rect)
+      ? fi_portrait_surely_shows_face (seen->sample->portrait, &seen->face)
+      : fi_portrait_shows_face (seen->sample->portrait, &seen->face);
 }
 
 static void
@@ -195,7 +210,7 @@ change_states (FiTracker *self, const FiFrameContext *context)
     if (track->state != FI_TRACK_TENTATIVE)
       track->state =
           seen && fi_frame_counts (context, seen->face.rect) ? FI_TRACK_CONFIRMED : FI_TRACK_LOST;
-    else if (seen && !context->hurried && may_appear (seen, context) && is_a_face (track) &&
+    else if (seen && !context->hurried && may_appear (seen, context) && is_a_face (self, track) &&
         (fi_clock_since (context->clock, track->born_ns) + context->clock->step_ns > MAX_WAIT ||
             !seen->contested))
       confirm (self, track);

@@ -238,7 +238,7 @@ main (int argc, char **argv)
     return 77;
 
   g_autoptr (FiScratch) gallery = fi_scratch_new ();
-  fi_footage_enrol_signers (gallery, NULL, FI_FOOTAGE_HALF_SECOND);
+  fi_footage_enrol_signers (gallery, NULL, 1);
   g_print ("%-28s %9s %7s %7s\n", "CPU ms a frame", "faceident", "peer", "ratio");
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
     if (argc < 2 || strstr (rows[i].work, argv[1]))

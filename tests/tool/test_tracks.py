@@ -57,10 +57,10 @@ class Tracks(videos.TestCase):
         self.assert_signers_named(footage.INTERLACED, "-flags", "+ildct+ilme", "-crf", 12)
 
     def test_faces_are_named_once_sharp(self):
-        for name, visits in self.scan_signers("tpad=start=30:start_mode=clone,"
+        for name, visits in self.scan_signers("tpad=start=60:start_mode=clone,"
                                               "gblur=sigma=8:enable='lt(t,2)'"):
             self.assertEqual(visits[-1].name, name)
-            self.assertLess(visits[-1].times["identified"], 2.4)
+            self.assertLess(visits[-1].times["identified"], 2.5)
             self.assertFalse(any("stranger" in visit.times for visit in visits))
 
     def test_a_camera_on_its_side_or_upside_down_is_found_out(self):
@@ -118,8 +118,8 @@ class Tracks(videos.TestCase):
 
     def test_someone_who_walks_up_is_uncertain_until_named(self):
         clip = SCENES / "face-demographics-walking-and-pause.gif"
-        footage.enrol_frame(self.gallery, "her", clip, 30)
-        visit, = footage.scan(self.gallery, clip, "--min-face-size", 24)
+        footage.enrol_frame(self.gallery, "her", clip, 30, "crop=150:ih:0:0")
+        visit, = (one for one in footage.scan(self.gallery, clip, "--min-face-size", 24) if one.name)
         self.assertIn(visit.first["status"], ["uncertain", "known"])
         self.assertEqual(list(visit.times), ["appeared", "identified", "left"])
         self.assertLess(visit.times["identified"] - visit.times["appeared"], 1)

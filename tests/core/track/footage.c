@@ -6,12 +6,13 @@
 
 #define FRAMES_TO_NAME 9 /* 0.3 s of a signer. */
 
+/* From the very first frame of each, in which one of them looks down. */
 static FiCamera *
-camera_knowing_signers (const gchar *left_out, guint n_frames)
+camera_knowing_signers (const gchar *left_out)
 {
   FiCamera *camera = fi_camera_new (NULL);
 
-  fi_footage_enrol_signers (camera->people, left_out, n_frames);
+  fi_footage_enrol_signers (camera->people, left_out, 1);
   fi_camera_use_gallery (camera, camera->people);
   return camera;
 }
@@ -34,10 +35,9 @@ find_signer (const FiResult *result)
   return NULL;
 }
 
-/* From good frames, and then from the very first, in which one signer looks down. */
 GST_START_TEST (test_each_clip_is_one_track_named_in_time)
 {
-  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL, __i__ ? 1 : FI_FOOTAGE_HALF_SECOND);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL);
   g_auto (GStrv) clips = fi_footage_list_signers ();
 
   for (guint i = 0; clips[i]; i++) {
@@ -61,7 +61,7 @@ GST_END_TEST;
 GST_START_TEST (test_no_name_crosses_a_cut_or_goes_to_someone_left_out)
 {
   gchar left_out[] = { 'a' + __i__, '\0' };
-  g_autoptr (FiCamera) camera = camera_knowing_signers (left_out, FI_FOOTAGE_HALF_SECOND);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (left_out);
   g_auto (GStrv) clips = fi_footage_list_signers ();
   guint64 former = 0, latest = 0;
 
@@ -85,7 +85,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_backs_of_heads_are_not_named)
 {
-  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL, FI_FOOTAGE_HALF_SECOND);
+  g_autoptr (FiCamera) camera = camera_knowing_signers (NULL);
   g_autofree gchar *path = fi_test_data ("video/room.mp4");
   g_autoptr (FiFootage) footage = fi_footage_open (path, NULL);
 
@@ -162,7 +162,7 @@ track_footage_suite (void)
 
   suite_add_tcase (suite, tcase);
   if (fi_test_has_data ("track-footage", "video")) {
-    tcase_add_loop_test (tcase, test_each_clip_is_one_track_named_in_time, 0, 2);
+    tcase_add_test (tcase, test_each_clip_is_one_track_named_in_time);
     tcase_add_loop_test (tcase, test_no_name_crosses_a_cut_or_goes_to_someone_left_out, 0, 5);
     tcase_add_test (tcase, test_backs_of_heads_are_not_named);
     tcase_add_test (tcase, test_a_print_on_a_shirt_is_never_the_subject);

@@ -107,6 +107,21 @@ GST_START_TEST (test_id_holds_while_something_passes_in_front)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_movement_nearby_does_not_shift_a_box)
+{
+  for (gint i = 0; i < 120; i++) {
+    FiPose pose = { .x = 200, .y = 60 };
+    FiImage image = scene_set (ADA, pose);
+
+    fi_stage_fill (stage, (FiBox){ 180, 235 - i, 40, 5 }, 255 * (i / 7 % 2));
+
+    const FiFace *face = fi_stage_find (fi_camera_show (camera, image), pose);
+    fail_unless (face && face->box.h > 0.87f * FI_STAGE_FACE, "frame %d", i);
+  }
+  assert_visits ("ada");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_name_never_crosses_a_cut_or_a_gap)
 {
   set_mode (__i__);
@@ -392,6 +407,7 @@ tracks_suite (void)
   tcase_add_test (tcase, test_someone_standing_still_is_kept);
   tcase_add_loop_test (tcase, test_id_holds_through_a_seconds_absence, 0, 2);
   tcase_add_loop_test (tcase, test_id_holds_while_something_passes_in_front, 0, N_MODES);
+  tcase_add_test (tcase, test_movement_nearby_does_not_shift_a_box);
   tcase_add_loop_test (tcase, test_name_never_crosses_a_cut_or_a_gap, 0, N_MODES);
   tcase_add_test (tcase, test_each_person_at_a_cut_is_a_new_visit);
   tcase_add_test (tcase, test_name_goes_after_a_dissolve);

@@ -10,7 +10,8 @@ networks = custom_target('networks',
   command: [fetch, model_list, '@OUTPUT@', '--folder', given_models],
   build_by_default: true,
   console: true)
-meson.add_install_script(fetch, model_list, networks, '--install', model_install_dir)
+meson.add_install_script(fetch, model_list, networks, '--install',
+  get_option('datadir') / 'faceident')
 
 model_files = [networks]
 foreach name : ['models.ini', 'parts.model', 'fused.model', 'union.model']

@@ -115,7 +115,7 @@ locate (Entry *entry, FiModel model, const gchar *const *folders, GKeyFile *cons
     if (has_file (folders[i], entry->name))
       entry->path = g_build_filename (folders[i], entry->name, NULL);
   }
-  if (entry->path || (!is_chosen && g_key_file_has_key (list, groups[model], "hub", NULL)))
+  if (entry->path || g_key_file_has_key (list, groups[model], "hub", NULL))
     return TRUE;
 
   g_autofree gchar *folder = g_filename_display_name (folders[0]);

@@ -18,7 +18,7 @@ append_structure (GValue *array, GstStructure *structure)
 }
 
 static guint
-count_structures (const GstStructure *parent, const gchar *field)
+count_items (const GstStructure *parent, const gchar *field)
 {
   const GValue *array = gst_structure_get_value (parent, field);
 
@@ -39,6 +39,20 @@ set_box (GstStructure *face, FiBox box)
 {
   gst_structure_set (face, "x", G_TYPE_INT, box.x, "y", G_TYPE_INT, box.y, "w", G_TYPE_INT, box.w,
       "h", G_TYPE_INT, box.h, NULL);
+}
+
+static void
+set_landmarks (GstStructure *face, const FiPoint *landmarks)
+{
+  GValue array = G_VALUE_INIT, item = G_VALUE_INIT;
+
+  gst_value_array_init (&array, 2 * FI_N_LANDMARKS);
+  g_value_init (&item, G_TYPE_DOUBLE);
+  for (guint i = 0; i < 2 * FI_N_LANDMARKS; i++) {
+    g_value_set_double (&item, i % 2 ? landmarks[i / 2].y : landmarks[i / 2].x);
+    gst_value_array_append_value (&array, &item);
+  }
+  gst_structure_take_value (face, "landmarks", &array);
 }
 
 static void
@@ -64,6 +78,8 @@ gst_fi_face_to_structure (const FiFace *face)
   set_person (structure, (FiCandidate){ .id = face->id, .name = face->name, .score = face->score });
   if (!isnan (face->visible))
     gst_structure_set (structure, "visible", G_TYPE_DOUBLE, face->visible, NULL);
+  if (face->has_landmarks)
+    set_landmarks (structure, face->landmarks);
 
   gst_value_array_init (&candidates, face->n_candidates);
   for (guint i = 0; i < face->n_candidates; i++) {
@@ -115,6 +131,19 @@ get_box (const GstStructure *face)
   return box;
 }
 
+static gboolean
+get_landmarks (const GstStructure *face, FiPoint *landmarks)
+{
+  const GValue *array = gst_structure_get_value (face, "landmarks");
+
+  if (count_items (face, "landmarks") != 2 * FI_N_LANDMARKS)
+    return FALSE;
+  for (guint i = 0; i < FI_N_LANDMARKS; i++)
+    landmarks[i] = (FiPoint){ g_value_get_double (gst_value_array_get_value (array, 2 * i)),
+      g_value_get_double (gst_value_array_get_value (array, 2 * i + 1)) };
+  return TRUE;
+}
+
 static FiCandidate
 get_person (const GstStructure *structure)
 {
@@ -140,7 +169,7 @@ static FiFace
 get_face (const GstStructure *structure)
 {
   FiCandidate person = get_person (structure);
-  guint n_candidates = count_structures (structure, "candidates");
+  guint n_candidates = count_items (structure, "candidates");
   FiCandidate *candidates = g_new (FiCandidate, n_candidates);
   FiFace face = {
     .box = get_box (structure),
@@ -156,6 +185,7 @@ get_face (const GstStructure *structure)
 
   gst_structure_get_uint64 (structure, "track", &face.track);
   gst_structure_get_double (structure, "visible", &face.visible);
+  face.has_landmarks = get_landmarks (structure, face.landmarks);
   for (guint i = 0; i < n_candidates; i++)
     candidates[i] = get_person (get_structure (structure, "candidates", i));
   return face;
@@ -171,7 +201,7 @@ gst_fi_meta_read (GstBuffer *buffer)
 
   const GstStructure *structure = gst_custom_meta_get_structure (meta);
   GstFiFindings *self = g_new0 (GstFiFindings, 1);
-  guint n_faces = count_structures (structure, "faces");
+  guint n_faces = count_items (structure, "faces");
   FiFace *faces = g_new (FiFace, n_faces);
   g_autoptr (GBytes) parts = NULL;
 
@@ -222,10 +252,26 @@ gst_fi_findings_free (GstFiFindings *self)
 /* Returns where @box goes, or an empty box if it leaves the picture. */
 typedef FiBox (*MoveFunc) (FiBox box, gconstpointer transform);
 
+/* The landmarks keep their places in the box. */
+static void
+move_face (GstStructure *face, FiBox to)
+{
+  FiBox from = get_box (face);
+  FiPoint landmarks[FI_N_LANDMARKS];
+
+  set_box (face, to);
+  if (!get_landmarks (face, landmarks))
+    return;
+  for (guint i = 0; i < FI_N_LANDMARKS; i++)
+    landmarks[i] = (FiPoint){ to.x + (landmarks[i].x - from.x) * to.w / from.w,
+      to.y + (landmarks[i].y - from.y) * to.h / from.h };
+  set_landmarks (face, landmarks);
+}
+
 static void
 move_faces (GstStructure *meta, const GstVideoInfo *to, MoveFunc move, gconstpointer transform)
 {
-  guint n_faces = count_structures (meta, "faces");
+  guint n_faces = count_items (meta, "faces");
   GValue faces = G_VALUE_INIT;
 
   gst_value_array_init (&faces, n_faces);
@@ -236,7 +282,7 @@ move_faces (GstStructure *meta, const GstVideoInfo *to, MoveFunc move, gconstpoi
     if (box.w > 0 && box.h > 0) {
       GstStructure *moved = gst_structure_copy (face);
 
-      set_box (moved, box);
+      move_face (moved, box);
       append_structure (&faces, moved);
     }
   }

@@ -192,6 +192,22 @@ assert_roi_agrees (GstBuffer *buffer, guint face)
   fail_unless (box.w == (gint) roi->w && box.h == (gint) roi->h);
 }
 
+/* Where Grace's eyes are when her face is in @box. */
+static void
+assert_eyes_at (GstBuffer *buffer, FiBox box)
+{
+  static const gdouble shares[] = { 0.31, 0.30, 0.73, 0.29 };
+  const GValue *landmarks = gst_structure_get_value (rig_face (buffer, 0), "landmarks");
+
+  fail_unless_equals_int (gst_value_array_get_size (landmarks), 10);
+  for (guint i = 0; i < G_N_ELEMENTS (shares); i++) {
+    gdouble found = g_value_get_double (gst_value_array_get_value (landmarks, i));
+    gdouble wanted = (i % 2 ? box.y : box.x) + shares[i] * box.w;
+
+    fail_unless (ABS (found - wanted) < 0.05 * box.w, "%g, and not %g", found, wanted);
+  }
+}
+
 GST_START_TEST (test_meta_follows_convert_and_scale)
 {
   g_autoptr (Rig) rig =
@@ -202,6 +218,7 @@ GST_START_TEST (test_meta_follows_convert_and_scale)
 
   rig_assert_grace (out, (FiBox){ 60, 135, 120, 120 });
   assert_roi_agrees (out, 0);
+  assert_eyes_at (out, (FiBox){ 60, 135, 120, 120 });
   fail_unless_equals_int (
       gst_value_array_get_size (gst_structure_get_value (rig_face (out, 0), "candidates")), 1);
   fail_if (rig_flag (out, "displaced"));

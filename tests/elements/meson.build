@@ -3,9 +3,9 @@
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: support_dep),
   include_directories: include_directories('.'),
-  dependencies: [elements_dep, held_dep])
+  dependencies: [elements_dep, held_dep, dependency('gstreamer-allocators-1.0')])
 
-foreach name : ['analytics', 'frames', 'logging', 'painting', 'settings', 'source', 'visits']
+foreach name : ['analytics', 'frames', 'hardware', 'logging', 'painting', 'settings', 'source', 'visits']
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 

@@ -22,8 +22,9 @@ prefix=$folder/gstreamer
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
 export LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,--disable-new-dtags"
 [[ -f $folder/build/build.ninja ]] ||
-  meson setup "$folder/build" -Danalytics=enabled -Dmodels="$PWD/build/tests/models" -Doptimization=2
+  meson setup "$folder/build" -Danalytics=enabled -Dintrospection=disabled \
+    -Dmodels="$PWD/build/tests/models" -Doptimization=2
 
-suites=(elements-{analytics,frames,logging,painting,settings,visits})
+suites=(elements-{analytics,frames,hardware,logging,painting,settings,visits})
 meson compile -C "$folder/build" tests/models/test-networks
 meson test -C "$folder/build" --print-errorlogs "${suites[@]}"

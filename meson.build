@@ -37,6 +37,10 @@ gst_pbutils_dep = dependency('gstreamer-pbutils-1.0')
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 gst_check_dep = dependency('gstreamer-check-1.0', required: get_option('tests'))
 mosquitto_dep = dependency('libmosquitto', required: get_option('mqtt'))
+# The scanner runs a program that links the library, which it cannot if that is foreign or sanitised.
+introspection_dep = dependency('gobject-introspection-1.0',
+  required: get_option('introspection').disable_auto_if(
+    meson.is_cross_build() or get_option('b_sanitize') != 'none'))
 
 model_install_dir = get_option('prefix') / get_option('datadir') / 'faceident'
 
@@ -56,6 +60,7 @@ config_inc = include_directories('.')
 
 subdir('core')
 subdir('gst/faceident')
+subdir('gst/library')
 subdir('gst/tool')
 
 install_man('docs/faceident.1')

@@ -12,6 +12,7 @@ subdir('match')
 subdir('sql')
 subdir('gallery')
 subdir('track')
+subdir('boxed')
 subdir('redact')
 subdir('history')
 
@@ -26,16 +27,21 @@ core_dep = declare_dependency(link_with: core_lib,
   include_directories: [config_inc, core_inc],
   dependencies: core_deps)
 
+# The first number rises whenever a public struct changes its size, or a field its place. A new field
+# takes the place of reserved ones.
+faceident_lib_version = '1.0.0'
 faceident_lib = shared_library('faceident',
   link_whole: core_lib,
   dependencies: core_deps,
-  # The first number rises whenever a public struct changes its layout.
-  version: '1.0.0',
+  version: faceident_lib_version,
   install: true)
 faceident_dep = declare_dependency(link_with: faceident_lib,
   include_directories: core_inc,
   dependencies: gio_dep)
 
+public_headers = files('faceident/analyzer.h', 'faceident/base.h', 'faceident/batch.h',
+  'faceident/boxed.h', 'faceident/gallery.h', 'faceident/history.h', 'faceident/image.h',
+  'faceident/json.h')
 install_headers('faceident.h', subdir: 'faceident-0')
 install_subdir('faceident', install_dir: get_option('includedir') / 'faceident-0')
 import('pkgconfig').generate(faceident_lib,

@@ -43,7 +43,7 @@ fi_sample_new (
   if (!portrait)
     return NULL;
 
-  FiSample *self = g_rc_box_new0 (FiSample);
+  FiSample *self = g_atomic_rc_box_new0 (FiSample);
   self->face = face ? *face : (FiDetection){ .rect = fi_view_bounds (image) };
   self->portrait = portrait;
   self->quality = fi_quality_assess (context->parts, portrait);
@@ -53,7 +53,7 @@ fi_sample_new (
 FiSample *
 fi_sample_ref (FiSample *self)
 {
-  return g_rc_box_acquire (self);
+  return g_atomic_rc_box_acquire (self);
 }
 
 void
@@ -76,7 +76,7 @@ finalize_sample (gpointer data)
 void
 fi_sample_unref (FiSample *self)
 {
-  g_rc_box_release_full (self, finalize_sample);
+  g_atomic_rc_box_release_full (self, finalize_sample);
 }
 
 gconstpointer

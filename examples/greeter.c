@@ -1,17 +1,15 @@
 /* Says who is in view, from each frame's metadata. Type a name and press Enter to enrol the face in
  * view while the video plays on; Ctrl-D quits.
  *
- *   cc greeter.c -o greeter $(pkg-config --cflags --libs faceident gstreamer-video-1.0)
+ *   cc greeter.c -o greeter $(pkg-config --cflags --libs faceident-gst)
  *   ./greeter people.db v4l2:///dev/video0
  */
-#include <faceident.h>
-#include <gst/video/video.h>
+#include <faceident-gst.h>
 #include <locale.h>
 
 #define PIPELINE \
   "uridecodebin name=source ! videoconvert ! videoflip video-direction=auto ! " \
-  "faceident name=faces ! videoconvert ! video/x-raw,format=RGB ! " \
-  "fakesink name=sink sync=true signal-handoffs=true"
+  "faceident name=faces ! fakesink name=sink sync=true signal-handoffs=true"
 
 typedef struct {
   GMainLoop *loop;
@@ -23,16 +21,15 @@ typedef struct {
 
 /* Returns the name, or else the status, of each face from left to right. */
 static gchar *
-describe (GstCustomMeta *meta)
+describe (const FiResult *result)
 {
-  const GValue *faces = gst_structure_get_value (gst_custom_meta_get_structure (meta), "faces");
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < gst_value_array_get_size (faces); i++) {
-    const GstStructure *face = gst_value_get_structure (gst_value_array_get_value (faces, i));
-    const gchar *field = gst_structure_has_field (face, "name") ? "name" : "status";
+  for (guint i = 0; i < result->n_faces; i++) {
+    const FiFace *face = &result->faces[i];
 
-    g_string_append_printf (text, "%s%s", i ? ", " : "", gst_structure_get_string (face, field));
+    g_string_append_printf (
+        text, "%s%s", i ? ", " : "", face->name ? face->name : fi_status_name (face->status));
   }
   return g_string_free (text, FALSE);
 }
@@ -40,7 +37,8 @@ describe (GstCustomMeta *meta)
 static void
 on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Greeter *self)
 {
-  gchar *in_view = describe (gst_buffer_get_custom_meta (buffer, "GstFaceIdentMeta"));
+  g_autoptr (FiResult) result = fi_result_from_buffer (buffer);
+  gchar *in_view = describe (result);
 
   if (g_strcmp0 (in_view, self->in_view) != 0)
     g_print ("In view: %s\n", *in_view ? in_view : "nobody");
@@ -54,29 +52,17 @@ enroll (Greeter *self, const gchar *name)
 {
   g_autoptr (GstSample) sample = NULL;
   g_autoptr (GError) error = NULL;
-  GstVideoInfo info;
-  GstVideoFrame frame;
 
   g_object_get (self->sink, "last-sample", &sample, NULL);
-  if (!sample || !gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) ||
-      !gst_video_frame_map (&frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ)) {
+  if (!sample) {
     g_printerr ("There is no picture yet.\n");
     return;
   }
 
-  FiImage image = {
-    .format = FI_FORMAT_RGB,
-    .width = info.width,
-    .height = info.height,
-    .planes = { GST_VIDEO_FRAME_PLANE_DATA (&frame, 0) },
-    .strides_bytes = { GST_VIDEO_FRAME_PLANE_STRIDE (&frame, 0) },
-    .pixel_aspect = (gdouble) info.par_n / info.par_d,
-  };
+  g_autoptr (FiImage) image = fi_image_new_from_sample (sample, &error);
   FiEnrollParams params = { .name = name };
-
-  if (!fi_gallery_enroll_image (self->gallery, &image, "greeter", &params, &error))
+  if (!image || !fi_gallery_enroll_image (self->gallery, image, "greeter", &params, &error))
     g_printerr ("%s\n", error->message);
-  gst_video_frame_unmap (&frame);
 }
 
 static gboolean

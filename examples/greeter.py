@@ -5,32 +5,21 @@ view while the video plays on; Ctrl-D quits.
 Usage: greeter.py people.db v4l2:///dev/video0
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import threading
 
 import gi
 
-gi.require_versions({"Gst": "1.0", "GstVideo": "1.0"})
-from gi.repository import Gst, GstVideo  # noqa: E402
+gi.require_versions({"FaceIdent": "0", "Gst": "1.0"})
+from gi.repository import FaceIdent, GLib, Gst  # noqa: E402
 
 PIPELINE = ("uridecodebin name=source ! videoconvert ! videoflip video-direction=auto ! "
             "faceident name=faces ! fakesink name=sink sync=true signal-handoffs=true")
 
 
-def read_faces(buffer: Gst.Buffer) -> list[Gst.Structure]:
-    # Each face points into the array, and the array into the structure. So hold both in variables,
-    # and copy the faces that are to outlive them.
-    structure = buffer.get_custom_meta("GstFaceIdentMeta").get_structure()
-    faces = structure.get_value("faces")
-    return [face.copy() for face in faces]
-
-
 class Greeter:
     def __init__(self, gallery: str, uri: str) -> None:
-        self.gallery = gallery
+        self.gallery = FaceIdent.Gallery.open(gallery, FaceIdent.OpenMode.CREATE, None)
         self.in_view = ""
         self.pipeline = Gst.parse_launch(PIPELINE)
         # Set as properties, since a description would take their spaces and quotes for syntax.
@@ -40,8 +29,9 @@ class Greeter:
         self.sink.connect("handoff", self.on_frame)
 
     def on_frame(self, sink: Gst.Element, buffer: Gst.Buffer, pad: Gst.Pad) -> None:
-        in_view = ", ".join(face.get_string("name") or face.get_string("status")
-                            for face in read_faces(buffer)) or "nobody"
+        names = [face.name or FaceIdent.status_name(face.status)
+                 for face in FaceIdent.Result.from_buffer(buffer).get_faces()]
+        in_view = ", ".join(names) or "nobody"
         if in_view != self.in_view:
             print("In view:", in_view, flush=True)
         self.in_view = in_view
@@ -52,18 +42,15 @@ class Greeter:
         if not sample:
             print("There is no picture yet.", file=sys.stderr)
             return
-        png = GstVideo.video_convert_sample(
-            sample, Gst.Caps.from_string("image/png,pixel-aspect-ratio=1/1"), Gst.CLOCK_TIME_NONE)
-        picture = png.get_buffer()
-        with tempfile.NamedTemporaryFile(suffix=".png") as photo:
-            photo.write(picture.extract_dup(0, picture.get_size()))
-            photo.flush()
-            subprocess.run(["faceident", "enroll", f"--name={name}", "--", self.gallery,
-                            photo.name], stdout=subprocess.DEVNULL)
+        try:
+            self.gallery.enroll_image(FaceIdent.Image.new_from_sample(sample), "greeter",
+                                      FaceIdent.EnrollParams.new(name))
+        except GLib.Error as refusal:
+            print(refusal.message, file=sys.stderr)
 
     def read_names(self) -> None:
         for line in open(0, "rb", buffering=0, closefd=False):
-            self.enroll(os.fsdecode(line).strip())
+            self.enroll(line.decode(errors="replace").strip())
         self.pipeline.post_message(Gst.Message.new_eos(self.pipeline))
 
     def play(self) -> None:
@@ -82,6 +69,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     Gst.init(None)
-    # An empty file is an empty gallery.
-    os.close(os.open(sys.argv[1], os.O_CREAT, 0o600))
-    Greeter(sys.argv[1], sys.argv[2]).play()
+    try:
+        Greeter(sys.argv[1], sys.argv[2]).play()
+    except GLib.Error as error:
+        sys.exit(error.message)

@@ -1,1 +1,1 @@
-executable('greeter', 'greeter.c', dependencies: [faceident_dep, gst_video_dep])
+executable('greeter', 'greeter.c', dependencies: faceident_gst_dep)

@@ -21,6 +21,9 @@ test_env = environment({
 })
 test_env.prepend('PATH', meson.project_build_root() / 'gst/tool')
 test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
+test_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'gst/library')
+test_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'core',
+  meson.project_build_root() / 'gst/library')
 
 support_deps = [core_dep, gst_check_dep, gst_video_dep, gst_app_dep]
 support_dep = declare_dependency(
@@ -46,6 +49,7 @@ endforeach
 subdir('elements')
 subdir('tool')
 subdir('stress')
+subdir('library')
 subdir('examples')
 
 with_server = files('support/postgres.py')

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-#define FI_TIME_NONE G_MAXUINT64
+#define FI_TIME_NONE G_GUINT64_CONSTANT (18446744073709551615) /* G_MAXUINT64 */
 #define FI_MAX_TOP 100
 #define FI_MAX_PARTS_PER_SIDE 12
 
@@ -45,6 +45,11 @@ typedef struct {
   guint8 covered[FI_MAX_PARTS_PER_SIDE * FI_MAX_PARTS_PER_SIDE]; /* Row by row; 0 or 1. */
 } FiParts;
 
+/**
+ * FiFace:
+ * @candidates: (type gpointer): in other languages, fi_face_get_candidates()
+ * @landmarks: (array fixed-size=10) (element-type gfloat): likewise, fi_face_get_landmarks()
+ */
 typedef struct {
   FiBox box;     /* Inside the picture, and never empty. */
   guint64 track; /* From 1, never reused by one analyzer; 0 for a still picture. */
@@ -89,7 +94,14 @@ typedef struct {
   gpointer reserved[7];
 } FiEvent;
 
-/* Belongs to the analyzer, with all that it points to, until the next call on that analyzer. */
+/**
+ * FiResult:
+ * @faces: (type gpointer): in other languages, fi_result_get_faces()
+ * @events: (type gpointer): likewise, fi_result_get_events()
+ *
+ * Belongs to the analyzer, with all that it points to, until the next call on that analyzer. To
+ * keep it for longer, see fi_result_copy().
+ */
 typedef struct {
   gboolean analysed;   /* FALSE if the frame was passed over and its boxes are carried forward. */
   const FiFace *faces; /* From left to right. */
@@ -132,7 +144,12 @@ typedef struct {
     .min_face_size = FI_DEFAULT_MIN_FACE_SIZE \
   }
 
-/* One frame of a stream. */
+/**
+ * FiFrame:
+ * @boxes: (type gpointer): in other languages, fi_frame_add_box()
+ *
+ * One frame of a stream.
+ */
 typedef struct {
   FiImage image;
   guint64 time_ns; /* FI_TIME_NONE if unknown. A jump back, or far ahead, ends every track. */
@@ -153,6 +170,10 @@ typedef struct _FiAnalyzer FiAnalyzer;
 /* Copies @params. Fails with FI_ERROR_PARAMS or FI_ERROR_MODEL; with the latter too if it is to be
  * thorough on the basic set of models. */
 FI_API FiAnalyzer *fi_analyzer_new (const FiAnalyzerParams *params, GError **error);
+
+/**
+ * fi_analyzer_free: (skip)
+ */
 FI_API void fi_analyzer_free (FiAnalyzer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAnalyzer, fi_analyzer_free)
 
@@ -160,8 +181,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAnalyzer, fi_analyzer_free)
 FI_API gboolean fi_analyzer_configure (
     FiAnalyzer *self, const FiAnalyzerParams *params, GError **error);
 
-/* Names faces from @roster, of which it takes a reference, and follows its changes. With NULL, or
- * until the roster has loaded, nobody is named. */
+/**
+ * fi_analyzer_set_roster:
+ * @roster: (nullable):
+ *
+ * Names faces from @roster, of which it takes a reference, and follows its changes. With NULL, or
+ * until the roster has loaded, nobody is named.
+ */
 FI_API void fi_analyzer_set_roster (FiAnalyzer *self, FiRoster *roster);
 
 /* Finds and names the faces in a still picture. With @aligned the picture is one face crop, and is

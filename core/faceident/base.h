@@ -36,22 +36,39 @@ typedef enum {
   FI_ERROR_UNAVAILABLE, /* A database server cannot be reached just now. */
 } FiError;
 
-/* The path or URI of a gallery or a history, without any password: fit for a message. For
- * g_free(). */
+/**
+ * fi_location_describe:
+ * @location: (type filename): the path or URI of a gallery or a history
+ *
+ * Returns: (type filename): @location without any password: fit for a message
+ */
 FI_API gchar *fi_location_describe (const gchar *location);
 
-/* The names of the matchers, ending with NULL. */
+/**
+ * fi_matcher_names:
+ *
+ * Returns: (transfer none) (array zero-terminated=1): the names of the matchers
+ */
 FI_API const gchar *const *fi_matcher_names (void);
 
 /* Fails with FI_ERROR_PARAMS, listing the matchers, unless @name is one. */
 FI_API gboolean fi_matcher_check_name (const gchar *name, GError **error);
 
-/* Where the weights are sought when no folder is given: $FACEIDENT_MODEL_DIR, or else the
- * installed folder. */
+/**
+ * fi_default_model_dir:
+ *
+ * Returns: (type filename): where the weights are sought when no folder is given:
+ *   $FACEIDENT_MODEL_DIR, or else the installed folder
+ */
 FI_API const gchar *fi_default_model_dir (void);
 
-/* If @model_dir (NULL for the default) gives only the basic set of models, returns a sentence that
- * says so and how to get the full one, for g_free(). Otherwise NULL. */
+/**
+ * fi_model_dir_get_notice:
+ * @model_dir: (type filename) (nullable): %NULL for the default
+ *
+ * Returns: (nullable): if @model_dir gives only the basic set of models, a sentence that says so
+ *   and how to get the full one, for g_free()
+ */
 FI_API gchar *fi_model_dir_get_notice (const gchar *model_dir);
 
 G_END_DECLS

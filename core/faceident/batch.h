@@ -9,7 +9,12 @@ G_BEGIN_DECLS
  * ends. Fails with FI_ERROR_NAME or FI_ERROR_LIMIT. */
 FI_API gchar *fi_name_normalise (const gchar *text, GError **error);
 
-/* One photo, on disk or in a gallery file. */
+/**
+ * FiEntry:
+ * @file: (type filename):
+ *
+ * One photo, on disk or in a gallery file.
+ */
 typedef struct {
   gchar *file; /* Its path, in any encoding; in a gallery file, where it came from. */
   gchar *name; /* Whose it is; may be NULL if @error is set. */
@@ -26,11 +31,23 @@ typedef enum {
   FI_FIND_NAMED,   /* FOLDER/Ada/.../1.jpg, FOLDER/Ada.jpg and Ada.jpg itself are all of Ada. */
 } FiFindMode;
 
-/* Returns an array of FiEntry: each of @paths that is no folder, and the photos at any depth in
- * those that are, sorted. In a folder, hidden files and files that are pictures neither by name nor
- * by content are passed over. Links are followed, but not round in circles. */
+/**
+ * fi_find_photos:
+ * @paths: (array zero-terminated=1) (element-type filename):
+ *
+ * In a folder, hidden files and files that are pictures neither by name nor by content are passed
+ * over. Links are followed, but not round in circles.
+ *
+ * Returns: (transfer container) (element-type FiEntry): each of @paths that is no folder, and the
+ *   photos at any depth in those that are, sorted
+ */
 FI_API GPtrArray *fi_find_photos (const gchar *const *paths, FiFindMode mode);
 
+/**
+ * FiJobs: (skip)
+ *
+ * Work for the library's threads. Other languages have their own.
+ */
 typedef struct {
   guint n_jobs;
   guint n_threads; /* At most; 0 is one a core. */
@@ -46,7 +63,11 @@ typedef struct {
   gpointer reserved[4];
 } FiJobs;
 
-/* Only a few results for each thread exist at one time. Returns FALSE if deliver() did. */
+/**
+ * fi_jobs_run: (skip)
+ *
+ * Only a few results for each thread exist at one time. Returns FALSE if deliver() did.
+ */
 FI_API gboolean fi_jobs_run (const FiJobs *jobs);
 
 G_END_DECLS

@@ -20,15 +20,31 @@ typedef enum {
   FI_OPEN_CREATE, /* Likewise, and it is made if it is missing. */
 } FiOpenMode;
 
-/* @model_dir may be NULL for the default. Fails with FI_ERROR_NOT_FOUND, FI_ERROR_READ_ONLY or
- * FI_ERROR_GALLERY, and leaves a file that it refuses as it was. */
+/**
+ * fi_gallery_open: (constructor)
+ * @path: (type filename):
+ * @model_dir: (type filename) (nullable): %NULL for the default
+ *
+ * Fails with FI_ERROR_NOT_FOUND, FI_ERROR_READ_ONLY or FI_ERROR_GALLERY, and leaves a file that it
+ * refuses as it was.
+ */
 FI_API FiGallery *fi_gallery_open (
     const gchar *path, FiOpenMode mode, const gchar *model_dir, GError **error);
+
+/**
+ * fi_gallery_free: (skip)
+ */
 FI_API void fi_gallery_free (FiGallery *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiGallery, fi_gallery_free)
 
-/* Returns an array of FiEntry, in order of name, with those that have none last. A folder's photos
- * are listed without being decoded. */
+/**
+ * fi_gallery_list:
+ *
+ * A folder's photos are listed without being decoded.
+ *
+ * Returns: (transfer container) (element-type FiEntry): in order of name, with those that have none
+ *   last
+ */
 FI_API GPtrArray *fi_gallery_list (FiGallery *self, GError **error);
 
 typedef struct {
@@ -44,14 +60,23 @@ typedef struct {
   gpointer reserved[4];
 } FiEnrollParams;
 
-/* Enrols the photos among @entries, from fi_find_photos(), on every core, and fills in their names,
+/**
+ * fi_gallery_enroll_files: (skip)
+ *
+ * Enrols the photos among @entries, from fi_find_photos(), on every core, and fills in their names,
  * ids and errors. A photo that is refused is no failure. After a failure, such as a full disk, the
- * photos that were reported are still enrolled. */
+ * photos that were reported are still enrolled.
+ */
 FI_API gboolean fi_gallery_enroll_files (
     FiGallery *self, GPtrArray *entries, const FiEnrollParams *params, GError **error);
 
-/* Enrols a face in @image as params->name, with @file as a note of where it came from. Returns the
- * photo's id, or 0. Fails with FI_ERROR_NO_FACE or FI_ERROR_AMBIGUOUS if the picture is refused. */
+/**
+ * fi_gallery_enroll_image:
+ * @file: (type filename) (nullable):
+ *
+ * Enrols a face in @image as params->name, with @file as a note of where it came from. Returns the
+ * photo's id, or 0. Fails with FI_ERROR_NO_FACE or FI_ERROR_AMBIGUOUS if the picture is refused.
+ */
 FI_API gint64 fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *file,
     const FiEnrollParams *params, GError **error);
 
@@ -61,6 +86,10 @@ typedef struct _FiAudition FiAudition;
 /* params->name must be set. Copies @params, and keeps @gallery open. */
 FI_API FiAudition *fi_audition_new (
     FiGallery *gallery, const FiEnrollParams *params, GError **error);
+
+/**
+ * fi_audition_free: (skip)
+ */
 FI_API void fi_audition_free (FiAudition *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAudition, fi_audition_free)
 
@@ -69,8 +98,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiAudition, fi_audition_free)
 FI_API gboolean fi_audition_add_frame (
     FiAudition *self, const FiImage *frame, guint64 time_ns, GError **error);
 
-/* Enrols the person whom most of the frames so far are of, with @file as a note of the source.
- * Fails as fi_gallery_enroll_image() does if there is no such person. */
+/**
+ * fi_audition_enroll:
+ * @file: (type filename) (nullable):
+ *
+ * Enrols the person whom most of the frames so far are of, with @file as a note of the source.
+ * Fails as fi_gallery_enroll_image() does if there is no such person.
+ */
 FI_API gboolean fi_audition_enroll (FiAudition *self, const gchar *file, GError **error);
 
 /* Keeps the person's id. Fails with FI_ERROR_NOT_FOUND, or FI_ERROR_NAME if @new_name is taken. */
@@ -82,13 +116,22 @@ FI_API gboolean fi_gallery_rename (
 FI_API gboolean fi_gallery_merge (
     FiGallery *self, const gchar *name, const gchar *into, GError **error);
 
-/* Erases one of a person's photos or, with 0 for @photo_id, all of them, so that nothing made from
- * them is left in the file. A person goes with their last photo. Sets @n_erased, unless it is NULL.
- * Fails with FI_ERROR_NOT_FOUND. */
+/**
+ * fi_gallery_remove:
+ * @n_erased: (out) (optional):
+ *
+ * Erases one of a person's photos or, with 0 for @photo_id, all of them, so that nothing made from
+ * them is left in the file. A person goes with their last photo. Fails with FI_ERROR_NOT_FOUND.
+ */
 FI_API gboolean fi_gallery_remove (
     FiGallery *self, const gchar *name, gint64 photo_id, guint *n_erased, GError **error);
 
-/* Hears that @done of @total photos have been dealt with. */
+/**
+ * FiProgress:
+ * @data: (closure):
+ *
+ * Hears that @done of @total photos have been dealt with.
+ */
 typedef void (*FiProgress) (guint done, guint total, gpointer data);
 
 typedef enum {
@@ -108,6 +151,9 @@ typedef struct {
   gpointer reserved[4];
 } FiFinding;
 
+/**
+ * FiCheckParams: (skip)
+ */
 typedef struct {
   const gchar *matcher;     /* NULL for the default. */
   gdouble false_alarm_rate; /* Two names look alike if one would be named as the other at this. */
@@ -119,18 +165,33 @@ typedef struct {
   gpointer reserved[4];
 } FiCheckParams;
 
-/* Looks at every photo, on every core. What it finds is no failure. */
+/**
+ * fi_gallery_check: (skip)
+ *
+ * Looks at every photo, on every core. What it finds is no failure.
+ */
 FI_API gboolean fi_gallery_check (FiGallery *self, const FiCheckParams *params, GError **error);
 
 /* The people of a gallery, ready for one matcher, and kept up to date by a thread of the library's
  * own. Rosters of one gallery and matcher share their memory. Any thread may call. */
 typedef struct _FiRoster FiRoster;
 
-/* Returns at once, while the gallery at @path loads. NULL for @matcher or @model_dir means the
- * default. */
+/**
+ * fi_roster_new:
+ * @path: (type filename):
+ * @matcher: (nullable): %NULL for the default
+ * @model_dir: (type filename) (nullable): %NULL for the default
+ *
+ * Returns at once, while the gallery at @path loads.
+ */
 FI_API FiRoster *fi_roster_new (const gchar *path, const gchar *matcher, const gchar *model_dir);
 FI_API FiRoster *fi_roster_ref (FiRoster *self);
-/* Never waits for a load in progress. */
+
+/**
+ * fi_roster_unref: (skip)
+ *
+ * Never waits for a load in progress.
+ */
 FI_API void fi_roster_unref (FiRoster *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRoster, fi_roster_unref)
 
@@ -140,13 +201,24 @@ FI_API gboolean fi_roster_is_ready (FiRoster *self);
 /* Waits for the first load, and fails as it did, or with G_IO_ERROR_CANCELLED. */
 FI_API gboolean fi_roster_wait (FiRoster *self, GCancellable *cancellable, GError **error);
 
-/* Likewise, and meanwhile calls @progress, on this thread, as templates are computed: those of a
- * folder, or of a file that was last used with other models. */
+/**
+ * fi_roster_wait_with_progress:
+ * @progress: (scope call) (closure data) (nullable):
+ *
+ * Likewise, and meanwhile calls @progress, on this thread, as templates are computed: those of a
+ * folder, or of a file that was last used with other models.
+ */
 FI_API gboolean fi_roster_wait_with_progress (
     FiRoster *self, GCancellable *cancellable, FiProgress progress, gpointer data, GError **error);
 
-/* Takes the oldest warning that this roster has not given yet (a photo skipped; a gallery empty,
- * deleted or unreadable), or returns NULL. Cheap enough to call for every frame. */
+/**
+ * fi_roster_pop_warning:
+ *
+ * Cheap enough to call for every frame.
+ *
+ * Returns: (transfer full) (nullable): the oldest warning that this roster has not given yet (a
+ *   photo skipped; a gallery empty, deleted or unreadable)
+ */
 FI_API GError *fi_roster_pop_warning (FiRoster *self);
 
 G_END_DECLS

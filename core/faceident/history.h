@@ -50,6 +50,10 @@ typedef struct {
 
 FI_API GType fi_visit_get_type (void);
 FI_API FiVisit *fi_visit_ref (FiVisit *self);
+
+/**
+ * fi_visit_unref: (skip)
+ */
 FI_API void fi_visit_unref (FiVisit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiVisit, fi_visit_unref)
 
@@ -84,6 +88,10 @@ typedef struct {
 
 FI_API GType fi_group_get_type (void);
 FI_API FiGroup *fi_group_ref (FiGroup *self);
+
+/**
+ * fi_group_unref: (skip)
+ */
 FI_API void fi_group_unref (FiGroup *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiGroup, fi_group_unref)
 
@@ -94,13 +102,17 @@ FI_API gchar *fi_group_to_json (const FiGroup *self);
  * FiVisitQuery:
  *
  * Chooses the visits that meet all that has been set; at first, every visit outside the ignored
- * groups. %NULL or 0 unsets.
+ * groups. In C, %NULL or 0 unsets.
  */
 typedef struct _FiVisitQuery FiVisitQuery;
 
 FI_API GType fi_visit_query_get_type (void);
 FI_API FiVisitQuery *fi_visit_query_new (void);
 FI_API FiVisitQuery *fi_visit_query_ref (FiVisitQuery *self);
+
+/**
+ * fi_visit_query_unref: (skip)
+ */
 FI_API void fi_visit_query_unref (FiVisitQuery *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiVisitQuery, fi_visit_query_unref)
 
@@ -161,6 +173,10 @@ FI_API GType fi_history_get_type (void);
 FI_API FiHistory *fi_history_open (
     const gchar *location, FiOpenMode mode, const gchar *model_dir, GError **error);
 FI_API FiHistory *fi_history_ref (FiHistory *self);
+
+/**
+ * fi_history_unref: (skip)
+ */
 FI_API void fi_history_unref (FiHistory *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiHistory, fi_history_unref)
 
@@ -287,7 +303,8 @@ FI_API gboolean fi_history_forget (
 FI_API gint64 fi_history_reject_visit (FiHistory *self, const gchar *uuid, GError **error);
 
 /* "This is @name", who is in the gallery. The visit leaves a group of somebody else's, and gives
- * the name to the group that it is then in. For cameras to learn it too, see fi_history_enroll(). */
+ * the name to the group that it is then in. For cameras to learn it too, see fi_history_enroll().
+ */
 FI_API gint64 fi_history_name_visit (
     FiHistory *self, const gchar *uuid, const gchar *name, GError **error);
 
@@ -335,6 +352,10 @@ FI_API GType fi_recorder_get_type (void);
 FI_API FiRecorder *fi_recorder_new (
     const gchar *location, const gchar *model_dir, gdouble keep_days, GError **error);
 FI_API FiRecorder *fi_recorder_ref (FiRecorder *self);
+
+/**
+ * fi_recorder_unref: (skip)
+ */
 FI_API void fi_recorder_unref (FiRecorder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRecorder, fi_recorder_unref)
 
@@ -342,7 +363,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRecorder, fi_recorder_unref)
  * proves not to be live, its visits are dated from @date_us; or with 0, from now. */
 FI_API void fi_recorder_add_source (FiRecorder *self, const gchar *source, gint64 date_us);
 
-/* Give it every event of @source, in order, while the analyzer's result is valid. @captured_us is
+/* Give it every event of @source, in order: from the analyzer's result, or a copy. @captured_us is
  * the Unix time of the event's frame, or 0 for a source that is not live. Never waits for the
  * history. */
 FI_API void fi_recorder_add_event (

@@ -78,8 +78,13 @@ typedef struct {
   gfloat x, y;
 } FiPoint;
 
-/* A view of pixels that someone else owns. Zero is a sound value for every field after
- * @strides_bytes. */
+/**
+ * FiImage:
+ * @planes: (array fixed-size=3) (element-type gpointer):
+ *
+ * A view of pixels that someone else owns. Zero is a sound value for every field after
+ * @strides_bytes.
+ */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go at the end. */
 typedef struct {
   FiFormat format;
@@ -101,13 +106,26 @@ typedef struct {
 /* A decoded photo. It never changes, so any thread may read it. */
 typedef struct _FiPhoto FiPhoto;
 
-/* Reads @path by its content, whatever its name, and stands it upright. With @max_side above 0, a
- * larger photo is shrunk to fit as it is read. Fails with FI_ERROR_PHOTO or FI_ERROR_LIMIT. */
+/**
+ * fi_photo_load: (constructor)
+ * @path: (type filename):
+ *
+ * Reads @path by its content, whatever its name, and stands it upright. With @max_side above 0, a
+ * larger photo is shrunk to fit as it is read. Fails with FI_ERROR_PHOTO or FI_ERROR_LIMIT.
+ */
 FI_API FiPhoto *fi_photo_load (const gchar *path, gint max_side, GError **error);
+
+/**
+ * fi_photo_free: (skip)
+ */
 FI_API void fi_photo_free (FiPhoto *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiPhoto, fi_photo_free)
 
-/* Valid as long as @self is. */
+/**
+ * fi_photo_get_image:
+ *
+ * Returns: (transfer none): valid as long as @self is
+ */
 FI_API const FiImage *fi_photo_get_image (const FiPhoto *self);
 
 /* Returns @image as a JPEG file's bytes, upright and with square pixels. */

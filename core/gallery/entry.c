@@ -1,10 +1,19 @@
 #include "gallery/entry.h"
 
-static void
-entry_free (gpointer data)
+FiEntry *
+fi_entry_copy (const FiEntry *entry)
 {
-  FiEntry *entry = data;
+  FiEntry *copy = g_memdup2 (entry, sizeof *entry);
 
+  copy->file = g_strdup (entry->file);
+  copy->name = g_strdup (entry->name);
+  copy->error = entry->error ? g_error_copy (entry->error) : NULL;
+  return copy;
+}
+
+void
+fi_entry_free (FiEntry *entry)
+{
   if (!entry)
     return;
   g_free (entry->file);
@@ -16,7 +25,7 @@ entry_free (gpointer data)
 GPtrArray *
 fi_entries_new (void)
 {
-  return g_ptr_array_new_with_free_func (entry_free);
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) fi_entry_free);
 }
 
 FiEntry *

@@ -7,6 +7,10 @@
 
 G_BEGIN_DECLS
 
+FiEntry *fi_entry_copy (const FiEntry *entry);
+/* @entry may be NULL. */
+void fi_entry_free (FiEntry *entry);
+
 /* An empty array that owns its FiEntry. */
 GPtrArray *fi_entries_new (void);
 

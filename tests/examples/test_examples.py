@@ -19,6 +19,7 @@ import videos
 from videos import Gst, NAME, PORTRAIT
 
 EXAMPLES = support.SOURCES / "examples"
+BUILD = Path(os.environ["FACEIDENT_BUILD_DIR"])
 UNIT = EXAMPLES / "systemd" / "faceident@.service"
 WEBCAM = f"{PORTRAIT} ! imagefreeze num-buffers=15"
 SCREEN = "faceidentlog mode=frames location=shown.jsonl ! fakesink"
@@ -96,8 +97,8 @@ class LaunchLines(TestCase):
 
 
 class Applications(TestCase):
-    def check_greeter(self, program):
-        greeter = self.talk_to(program, "new people.db", self.start_camera().uri,
+    def check_greeter(self, *program):
+        greeter = self.talk_to(*program, "new people.db", self.start_camera().uri,
                                stdin=subprocess.PIPE)
         self.assertRegex(self.read_until(greeter.stdout, "In view: un"), "unknown|uncertain")
         greeter.stdin.write(f"{NAME}\n".encode())
@@ -107,10 +108,21 @@ class Applications(TestCase):
         self.assertEqual(greeter.wait(PATIENCE_S), 0)
 
     def test_greeter_in_c_enrols_while_playing(self):
-        self.check_greeter(Path(os.environ["FACEIDENT_BUILD_DIR"]) / "examples" / "greeter")
+        self.check_greeter(BUILD / "examples" / "greeter")
 
     def test_greeter_in_python_enrols_while_playing(self):
-        self.check_greeter(EXAMPLES / "greeter.py")
+        # With nothing on its PATH, it could not start the command.
+        self.check_greeter("env", f"PATH={self.scratch}", EXAMPLES / "greeter.py")
+
+    def test_programs_of_the_first_release_still_run(self):
+        for program in (BUILD / "tests/library/greeter-0.1.0",
+                        support.SOURCES / "tests/library/0.1.0/greeter.py"):
+            with self.subTest(program.name):
+                self.check_greeter(program)
+                (self.scratch / "new people.db").unlink()
+        (self.scratch / "ada.jpg").symlink_to(support.HOPPER)
+        self.assertEqual(self.run_program(BUILD / "tests/library/manual-0.1.0").stdout,
+                         "Ada Lovelace\nin the pipeline: Ada Lovelace\n")
 
     def test_cameras_share_a_process_and_a_late_one_joins(self):
         late_port = self.reserve_port()

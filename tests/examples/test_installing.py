@@ -3,9 +3,20 @@
 import os
 import re
 import shlex
+import sys
 import unittest
+from pathlib import Path
 
 import support
+
+BUILD = Path(os.environ["FACEIDENT_BUILD_DIR"])
+LIST_NAMES = """
+import gi
+gi.require_version("FaceIdent", "0")
+from gi.repository import FaceIdent
+for entry in FaceIdent.Gallery.open("people", FaceIdent.OpenMode.READ, None).list():
+    print(entry.name)
+"""
 
 
 def source(relative):
@@ -14,8 +25,7 @@ def source(relative):
 
 class Installing(support.TestCase):
     def test_installed_files_work_without_the_build_folder(self):
-        self.run_program("meson", "install", "-C", os.environ["FACEIDENT_BUILD_DIR"],
-                         "--no-rebuild", "--destdir", self.scratch)
+        self.run_program("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.scratch)
 
         def find(pattern):
             found, = (path for path in self.scratch.rglob(pattern) if not path.is_symlink())
@@ -35,10 +45,20 @@ class Installing(support.TestCase):
                 f"filesrc location={support.HOPPER} ! jpegdec ! faceident gallery=people ! "
                 "faceidentlog mode=frames ! fakesink").split(), env=env).stdout)
 
+        for model in re.findall(r"^file=(.*)", source("models/models.ini"), re.M):
+            self.assertEqual((env["FACEIDENT_MODEL_DIR"] / model).exists(),
+                             (BUILD / "models" / model).exists(), model)
+
+        if (BUILD / "gst/library/FaceIdent-0.typelib").exists():
+            typelibs = find("FaceIdent-0.typelib").parent
+            self.assertEqual(self.run_program(sys.executable, "-c", LIST_NAMES, env=env | {
+                "GI_TYPELIB_PATH": typelibs, "LD_LIBRARY_PATH": typelibs.parent}).stdout, "Grace\n")
+
         flags = self.run_program(
-            "pkg-config", "--cflags", "--libs", find("faceident.pc"), "gstreamer-video-1.0",
+            "pkg-config", "--cflags", "--libs", "faceident-gst",
+            f"--with-path={find('faceident-gst.pc').parent}",
             f"--define-variable=prefix={find('bin/faceident').parents[1]}").stdout
-        system_flags = self.run_program("pkg-config", "--cflags", "gstreamer-video-1.0").stdout
+        system_flags = self.run_program("pkg-config", "--cflags", "gstreamer-1.0").stdout
         self.run_program("cc", support.SOURCES / "examples" / "greeter.c",
                          *shlex.split(flags), *shlex.split(system_flags))
 

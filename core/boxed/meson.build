@@ -1,0 +1,1 @@
+core_sources += files('analyzer.c', 'gallery.c', 'image.c')

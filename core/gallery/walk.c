@@ -1,4 +1,6 @@
 /* Finds the photos in folders, and whose they are. */
+#include "gallery/walk.h"
+
 #include <errno.h>
 #include <gio/gio.h>
 
@@ -12,6 +14,7 @@ static const gchar *const litter[] = { "__MACOSX", "@eaDir", "@Recycle", "#recyc
 typedef struct {
   GPtrArray *entries;
   FiFindMode mode;
+  FiFileFilter accept;
   GHashTable *seen; /* The real paths of the folders searched for the present person. */
 } Walk;
 
@@ -24,10 +27,12 @@ has_picture_extension (const gchar *path)
 }
 
 static gboolean
-has_picture_content (const gchar *path)
+is_picture (const gchar *path, const struct stat *status)
 {
-  g_autoptr (FiPhotoFile) file = fi_photo_open (path, NULL);
+  if (has_picture_extension (path))
+    return TRUE;
 
+  g_autoptr (FiPhotoFile) file = fi_photo_open (path, NULL);
   return file != NULL;
 }
 
@@ -127,16 +132,16 @@ search_folder (Walk *walk, const gchar *path, const gchar *parent, const gchar *
       add_failure (walk, child, errno);
     else if (S_ISDIR (status.st_mode))
       search_folder (walk, child, real, person ? person : names->pdata[i]);
-    else if (has_picture_extension (child) || has_picture_content (child))
+    else if (walk->accept (child, &status))
       add_photo (walk, child, person, &status);
   }
 }
 
-GPtrArray *
-fi_find_photos (const gchar *const *paths, FiFindMode mode)
+static GPtrArray *
+find (const gchar *const *paths, FiFindMode mode, FiFileFilter accept)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Walk walk = { .entries = fi_entries_new (), .mode = mode, .seen = seen };
+  Walk walk = { .entries = fi_entries_new (), .mode = mode, .accept = accept, .seen = seen };
 
   for (; *paths; paths++) {
     struct stat status;
@@ -149,4 +154,16 @@ fi_find_photos (const gchar *const *paths, FiFindMode mode)
       add_photo (&walk, *paths, NULL, &status);
   }
   return walk.entries;
+}
+
+GPtrArray *
+fi_find_photos (const gchar *const *paths, FiFindMode mode)
+{
+  return find (paths, mode, is_picture);
+}
+
+GPtrArray *
+fi_find_files (const gchar *const *paths, FiFileFilter accept)
+{
+  return find (paths, FI_FIND_UNNAMED, accept);
 }

@@ -76,6 +76,9 @@ fi_history_forget (FiHistory *self, const FiVisitQuery *query, guint *n_erased, 
   g_autoptr (GArray) sources = query->source ? fi_sources_find (self, query->source) : NULL;
   g_autoptr (GArray) visits = fi_ids_new ();
 
+  if (sources && sources->len == 0)
+    fi_sql_fail (self->sql, FI_ERROR_NOT_FOUND, "%s has no file or camera called %s",
+        fi_sql_get_name (self->sql), query->source);
   for (guint i = 0; i < chosen->len; i++)
     fi_ids_add (visits, ((FiVisit *) chosen->pdata[i])->serial);
   if (query->name) {

@@ -1,4 +1,5 @@
-/* Reading visits. */
+#include "history/visits.h"
+
 #include "history/choice.h"
 #include "history/portraits.h"
 #include "history/search.h"
@@ -61,8 +62,8 @@ fi_history_get_visit (FiHistory *self, const gchar *uuid, GError **error)
   return visits && visits->len > 0 ? fi_visit_ref (visits->pdata[0]) : NULL;
 }
 
-GPtrArray *
-fi_history_get_portraits (FiHistory *self, const gchar *uuid, GError **error)
+static GPtrArray *
+read_portraits (FiHistory *self, const gchar *uuid, GPtrArray *(*convert) (GBytes *packed), GError **error)
 {
   fi_sql_begin (self->sql, FI_ACCESS_READ);
 
@@ -72,7 +73,19 @@ fi_history_get_portraits (FiHistory *self, const gchar *uuid, GError **error)
     return NULL;
 
   GBytes *packed = g_hash_table_lookup (portraits, FI_KEY (FI_ID (visits, 0)));
-  return packed ? fi_portraits_get_jpegs (packed) : g_ptr_array_new ();
+  return packed ? convert (packed) : g_ptr_array_new ();
+}
+
+GPtrArray *
+fi_history_get_portraits (FiHistory *self, const gchar *uuid, GError **error)
+{
+  return read_portraits (self, uuid, fi_portraits_get_jpegs, error);
+}
+
+GPtrArray *
+fi_history_unpack_portraits (FiHistory *self, const gchar *uuid, GError **error)
+{
+  return read_portraits (self, uuid, fi_portraits_unpack, error);
 }
 
 static gint

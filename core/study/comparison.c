@@ -1,7 +1,5 @@
 #include "study/comparison.h"
 
-#include <pango/pangocairo.h>
-
 #include "study/drawing.h"
 
 #define TILE 256
@@ -16,21 +14,6 @@ fi_comparison_clear (FiComparison *self)
   g_free (self->name);
   g_free (self->detail);
   g_clear_pointer (&self->enrolled, fi_portrait_free);
-}
-
-static void
-draw_text (cairo_t *cr, gdouble x, gdouble y, gint width, const gchar *font, const gchar *text)
-{
-  g_autoptr (PangoLayout) layout = pango_cairo_create_layout (cr);
-  g_autoptr (PangoFontDescription) description = pango_font_description_from_string (font);
-
-  pango_layout_set_font_description (layout, description);
-  pango_layout_set_width (layout, width * PANGO_SCALE);
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
-  pango_layout_set_text (layout, text, -1);
-  cairo_set_source_rgb (cr, 0.1, 0.1, 0.1);
-  cairo_move_to (cr, x, y);
-  pango_cairo_show_layout (cr, layout);
 }
 
 /* A part set aside is tinted and struck through, so that it shows without colour too. */
@@ -96,10 +79,10 @@ fi_comparisons_save (const gchar *title, const FiPortrait *face, const FiCompari
 
   cairo_set_source_rgb (cr, 1, 1, 1);
   cairo_paint (cr);
-  draw_text (cr, GAP, GAP, width - 2 * GAP, "Sans Bold 18px", title);
-  draw_text (cr, GAP, GAP + LINE + 4, width - 2 * GAP, "Sans 13px",
+  fi_drawing_write (cr, GAP, GAP, width - 2 * GAP, "Sans Bold 18px", title);
+  fi_drawing_write (cr, GAP, GAP + LINE + 4, width - 2 * GAP, "Sans 13px",
       "Above, the face in question; below, its best matches in order.");
-  draw_text (cr, GAP, GAP + 2 * LINE, width - 2 * GAP, "Sans 13px",
+  fi_drawing_write (cr, GAP, GAP + 2 * LINE, width - 2 * GAP, "Sans 13px",
       "Clear parts counted. Red parts, struck through, were set aside.");
   for (guint i = 0; i < n_comparisons; i++) {
     const FiComparison *one = &comparisons[i];
@@ -108,8 +91,8 @@ fi_comparisons_save (const gchar *title, const FiPortrait *face, const FiCompari
     draw_tile (cr, x, top, face->picture, &one->explanation.to_picture, &one->explanation);
     draw_tile (cr, x, top + TILE + GAP / 2.0, one->enrolled->picture, &one->to_enrolled,
         &one->explanation);
-    draw_text (cr, x, bottom, TILE, "Sans Bold 15px", one->name);
-    draw_text (cr, x, bottom + LINE, TILE, "Sans 13px", one->detail);
+    fi_drawing_write (cr, x, bottom, TILE, "Sans Bold 15px", one->name);
+    fi_drawing_write (cr, x, bottom + LINE, TILE, "Sans 13px", one->detail);
   }
   return fi_drawing_save (surface, path, error);
 }

@@ -1,5 +1,7 @@
 #include "study/drawing.h"
 
+#include <pango/pangocairo.h>
+
 cairo_surface_t *
 fi_drawing_wrap (const FiPicture *picture)
 {
@@ -11,6 +13,21 @@ void
 fi_drawing_transform (cairo_t *cr, const FiAffine *map)
 {
   cairo_transform (cr, &(cairo_matrix_t){ map->xx, map->yx, map->xy, map->yy, map->x0, map->y0 });
+}
+
+void
+fi_drawing_write (cairo_t *cr, gdouble x, gdouble y, gint width, const gchar *font, const gchar *text)
+{
+  g_autoptr (PangoLayout) layout = pango_cairo_create_layout (cr);
+  g_autoptr (PangoFontDescription) description = pango_font_description_from_string (font);
+
+  pango_layout_set_font_description (layout, description);
+  pango_layout_set_width (layout, width * PANGO_SCALE);
+  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+  pango_layout_set_text (layout, text, -1);
+  cairo_set_source_rgb (cr, 0.1, 0.1, 0.1);
+  cairo_move_to (cr, x, y);
+  pango_cairo_show_layout (cr, layout);
 }
 
 static cairo_status_t

@@ -16,6 +16,10 @@ cairo_surface_t *fi_drawing_wrap (const FiPicture *picture);
 
 void fi_drawing_transform (cairo_t *cr, const FiAffine *map);
 
+/* One dark line of plain @text, shortened to @width. */
+void fi_drawing_write (
+    cairo_t *cr, gdouble x, gdouble y, gint width, const gchar *font, const gchar *text);
+
 /* Writes @surface as a PNG file. Fails in G_FILE_ERROR. */
 gboolean fi_drawing_save (cairo_surface_t *surface, const gchar *path, GError **error);
 

@@ -3,6 +3,7 @@ elements_sources = files('analytics.c', 'canvas.c', 'colorimetry.c',
   'listener.c', 'meta.c', 'plugin.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
   'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c',
   'gstfaceidentsrc.c', 'logfile.c', 'tracks.c', 'workarounds.c')
+elements_sources += files('gstfaceidenthistory.c')
 elements_deps = [gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gio_dep, pangocairo_dep,
   math_dep]
 

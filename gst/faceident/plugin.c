@@ -6,6 +6,7 @@ plugin_init (GstPlugin *plugin)
 {
   gboolean ok = GST_ELEMENT_REGISTER (faceident, plugin);
 
+  ok &= GST_ELEMENT_REGISTER (faceidenthistory, plugin);
   ok &= GST_ELEMENT_REGISTER (faceidentlog, plugin);
   ok &= GST_ELEMENT_REGISTER (faceidentoverlay, plugin);
   ok &= GST_ELEMENT_REGISTER (faceidentredact, plugin);

@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "cli/table.h"
 #include "commands.h"
+#include "visits/enroll-group.h"
 #include "video/reader.h"
 
 typedef struct {
@@ -167,23 +168,28 @@ command_enroll (gchar **words)
       cli_table_new ((const gchar *[]){ "STATUS", "NAME", "PHOTO", "FILE", NULL });
   Tally tally = { .table = table };
   FiEnrollParams params = { .report = report, .data = &tally };
-  g_autofree gchar *name = NULL, *face = NULL;
+  g_autofree gchar *name = NULL, *face = NULL, *history = NULL, *group = NULL;
   const GOptionEntry options[] = {
     { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "Whose all the photos or videos are", "NAME" },
     { "face", 0, 0, G_OPTION_ARG_STRING, &face, "In a group, take this face, from 1 at the left",
         "N" },
     { "aligned", 0, 0, G_OPTION_ARG_NONE, &params.aligned, "Each photo is already a face crop",
         NULL },
+    { "history", 0, 0, G_OPTION_ARG_FILENAME, &history,
+        "Take the photos from a group of this history's visits", "HISTORY" },
+    { "group", 0, 0, G_OPTION_ARG_STRING, &group, "That group, as `faceident groups` numbers it",
+        "N" },
     G_OPTION_ENTRY_NULL,
   };
   g_auto (GStrv) arguments = cli_parse (words,
-      &(CliSyntax){ "GALLERY PATH...", 2, G_MAXUINT,
+      &(CliSyntax){ "GALLERY [PATH...]", 1, G_MAXUINT,
           "Adds photos, folders of photos or a video to a gallery file, which is made if need be.\n"
           "Without --name, FOLDER/Ada/*.jpg, FOLDER/Ada.jpg and Ada.jpg are all of Ada.",
           "Examples:\n"
           "  faceident enroll people.db people/\n"
           "  faceident enroll people.db ada/ hello.mp4 --name 'Ada Lovelace'\n"
-          "  faceident enroll people.db team.jpg --name 'Grace Hopper' --face 2\n",
+          "  faceident enroll people.db team.jpg --name 'Grace Hopper' --face 2\n"
+          "  faceident enroll people.db --history history.db --group 4 --name 'Ada Lovelace'\n",
           options, .json = &tally.json, .uses_models = TRUE });
   guint64 face_number = 0;
 
@@ -201,5 +207,17 @@ command_enroll (gchar **words)
     return cli_fail (error);
   params.name = normalised;
   params.face = face_number;
-  return enroll (arguments[0], arguments + 1, &params);
+
+  const gchar *fault = enroll_group_find_fault (history, group, &params, g_strv_length (arguments) - 1);
+  if (fault) {
+    cli_message ("%s", fault);
+    fputs ("Usage: faceident enroll GALLERY [PATH...]\n", stderr);
+    return CLI_USAGE;
+  }
+  if (!history)
+    return enroll (arguments[0], arguments + 1, &params);
+  if (!enroll_group (arguments[0], history, group, &params, &error))
+    return cli_fail (error);
+  cli_table_print (table);
+  return CLI_DONE;
 }

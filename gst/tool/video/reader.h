@@ -3,6 +3,7 @@
 
 #include "faceident.h"
 #include "video/decoder.h"
+#include "video/facts.h"
 
 G_BEGIN_DECLS
 
@@ -15,5 +16,18 @@ typedef gboolean (*VideoFrameFunc) (
  * VideoHooks, and speaks of the video as "it". */
 VideoOutcome video_read (
     const gchar *path, VideoFrameFunc func, VideoWarnFunc warn, gpointer data, GError **error);
+
+typedef struct {
+  VideoFrameFunc func;
+  VideoWarnFunc warn;
+  gpointer data;
+  /* Only the first frame of each such span is given, and the last of all. 0 gives every frame. */
+  guint64 spacing_ns;
+  /* Filled in as far as can be before the first frame, and the rest by the end. May be NULL. */
+  VideoFacts *facts;
+} VideoReading;
+
+/* Likewise, with more to ask for. */
+VideoOutcome video_read_some (const gchar *path, const VideoReading *reading, GError **error);
 
 G_END_DECLS

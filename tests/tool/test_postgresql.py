@@ -2,7 +2,11 @@
 
 import contextlib
 import os
+import select
 import signal
+import socket
+import socketserver
+import threading
 import time
 import unittest
 
@@ -10,6 +14,7 @@ import galleries
 import postgres
 import support
 import test_gallery
+import videos
 from galleries import face
 from videos import Gst, NAME, PORTRAIT
 
@@ -174,6 +179,114 @@ class Cameras(TestCase):
             self.await_names(door, ["Amazing Grace"])
             self.faceident("remove", self.uri, "Amazing Grace")
             self.await_names(door, [None])
+
+
+class LosesAnAnswer(socketserver.BaseRequestHandler):
+    """Stands before the server, and once hangs up when a visit has just been committed."""
+
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", server.port)) as upstream:
+            sent = b""
+            while True:
+                side = select.select([self.request, upstream], [], [])[0][0]
+                if not (data := side.recv(1 << 16)):
+                    return
+                if side is self.request:
+                    sent += data
+                    upstream.sendall(data)
+                    continue
+                if b"INSERT INTO visits" in sent and b"COMMIT" in data:
+                    self.server.commits.append(data)
+                    sent = b""
+                    if len(self.server.commits) == 1:
+                        return
+                self.request.sendall(data)
+
+
+class Histories(TestCase):
+    @staticmethod
+    def visit(source, location):
+        return (f"filesrc location={support.HOPPER} ! jpegdec ! imagefreeze num-buffers=8 ! "
+                f"faceident source-id={source} ! faceidenthistory location={location} ! fakesink")
+
+    def play(self, description):
+        """Returns the warnings. What could not be stored goes on waiting in this process."""
+        pipeline = Gst.parse_launch(description)
+        pipeline.set_state(Gst.State.PLAYING)
+        kinds, warnings = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING, []
+        while (message := pipeline.get_bus().timed_pop_filtered(120 * Gst.SECOND, kinds)
+               ).type == Gst.MessageType.WARNING:
+            warnings.append(message.parse_warning().gerror.message)
+        pipeline.set_state(Gst.State.NULL)
+        self.assertEqual(message.type, Gst.MessageType.EOS)
+        return warnings
+
+    def await_true(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.2)
+
+    def counts(self):
+        return [(group["visits"], group["sources"]) for group in self.lines("groups", self.uri)]
+
+    def test_one_database_holds_both_and_each_is_copied(self):
+        for number, picture in enumerate([support.HOPPER, self.save("a.jpg", face(0)),
+                                          self.save("b.jpg", face(0, 3))]):
+            videos.ffmpeg(self.scratch, "-loop", 1, "-i", picture, "-t", 1, "-r", 5,
+                          f"{number}.avi")
+        self.faceident("index", self.uri, "0.avi", "1.avi", "2.avi")
+        self.assertEqual(self.counts(), [(2, 2), (1, 1)])
+        group = self.lines("groups", self.uri)[0]["group"]
+        self.faceident("enroll", self.uri, "--history", self.uri, "--group", group, "--name", "Ada")
+        visits = self.lines("visits", self.uri, "--gallery", self.uri)
+        self.assertCountEqual([visit["name"] for visit in visits], ["Ada", "Ada", None])
+
+        self.assertIn("--only", self.faceident("copy", self.uri, "h.db", status=2).stderr)
+        self.faceident("copy", self.uri, "h.db", "--only", "history")
+        self.faceident("copy", self.uri, "g.db", "--only", "gallery")
+        both, apart = server.new_database(), server.new_database()
+        self.assertEqual([line["copied"] for line in self.lines("copy", self.uri, both)],
+                         ["gallery", "history"])
+        for file in "h.db", "g.db":
+            self.faceident("copy", file, apart)
+        for history, gallery in ("h.db", "g.db"), (both, both), (apart, apart):
+            self.assertEqual(self.lines("visits", history, "--gallery", gallery), visits)
+            self.faceident("forget", history, "--gallery", gallery, "--name", "Ada")
+            self.assertEqual([visit["source"] for visit in self.lines("visits", history)],
+                             ["0.avi"])
+        self.assertEqual(self.lines("visits", self.uri, "--gallery", self.uri), visits)
+
+    def test_a_stranger_at_two_machines_is_one_group(self):
+        machines = [threading.Thread(target=self.run_program, args=[
+            "gst-launch-1.0", *self.visit(source, self.uri).split()]) for source in "ab"]
+        for machine in machines:
+            machine.start()
+        for machine in machines:
+            machine.join()
+        self.assertEqual(self.counts(), [(2, 2)])
+
+    def test_visits_wait_for_a_dead_server(self):
+        self.assertEqual(self.play(self.visit("before", self.uri)), [])
+        server.stop(signal.SIGKILL)
+        try:
+            for source in "during", "still":
+                self.assertIn(self.uri, self.play(self.visit(source, self.uri))[0])
+        finally:
+            server.start()
+        self.await_true(lambda: self.counts() == [(3, 3)])
+
+    def test_a_visit_is_stored_once_though_its_commit_goes_unanswered(self):
+        with socketserver.ThreadingTCPServer(("127.0.0.1", 0), LosesAnAnswer) as relay:
+            relay.commits, relay.daemon_threads = [], True
+            threading.Thread(target=relay.serve_forever).start()
+            try:
+                self.play(self.visit("door", self.uri.replace(
+                    f":{server.port}/", f":{relay.server_address[1]}/")))
+                self.await_true(lambda: len(relay.commits) > 1)
+            finally:
+                relay.shutdown()
+        self.assertEqual(self.counts(), [(1, 1)])
 
 
 if __name__ == "__main__":

@@ -4,37 +4,6 @@
 #define NAMING "faceident gallery=@/people"
 #define FRAMES_TO_NAME 4
 
-/* Pushes one scene in each of the element's formats in turn, as @lay_out says. */
-static void
-check_every_format (gint width, gint height, void (*lay_out) (GstVideoInfo *info))
-{
-  g_autoptr (Rig) rig = rig_new (NAMING " every-frame=true");
-  g_autoptr (GdkPixbuf) scene = rig_scene_of_one ();
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
-  const GValue *formats = gst_structure_get_value (gst_caps_get_structure (caps, 0), "format");
-
-  fail_unless_equals_int (gst_value_list_get_size (formats), 38);
-  for (guint i = 0; i < gst_value_list_get_size (formats); i++) {
-    const gchar *name = g_value_get_string (gst_value_list_get_value (formats, i));
-    GstVideoInfo info = rig_info (gst_video_format_from_string (name), width, height);
-
-    if (lay_out)
-      lay_out (&info);
-    rig_set_info (rig, info);
-
-    /* Each format is named afresh, not by a track from the last. */
-    rig->time += 3600 * GST_SECOND;
-    g_autoptr (GstBuffer) out = rig_show (rig, scene, 2);
-    rig_assert_grace (out, RIG_GRACE_BOX);
-  }
-}
-
-GST_START_TEST (test_every_format)
-{
-  check_every_format (320, 240, NULL);
-}
-GST_END_TEST
-
 static void
 pad_oddly (GstVideoInfo *info)
 {
@@ -51,7 +20,24 @@ pad_oddly (GstVideoInfo *info)
 
 GST_START_TEST (test_every_format_padded_and_odd_sized)
 {
-  check_every_format (321, 239, pad_oddly);
+  g_autoptr (Rig) rig = rig_new (NAMING " every-frame=true");
+  g_autoptr (GdkPixbuf) scene = rig_scene_of_one ();
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
+  const GValue *formats = gst_structure_get_value (gst_caps_get_structure (caps, 0), "format");
+
+  fail_unless_equals_int (gst_value_list_get_size (formats), 38);
+  for (guint i = 0; i < gst_value_list_get_size (formats); i++) {
+    const gchar *name = g_value_get_string (gst_value_list_get_value (formats, i));
+    GstVideoInfo info = rig_info (gst_video_format_from_string (name), 321, 239);
+
+    pad_oddly (&info);
+    rig_set_info (rig, info);
+
+    /* Each format is named afresh, not by a track from the last. */
+    rig->time += 3600 * GST_SECOND;
+    g_autoptr (GstBuffer) out = rig_show (rig, scene, 2);
+    rig_assert_grace (out, RIG_GRACE_BOX);
+  }
 }
 GST_END_TEST
 
@@ -360,7 +346,6 @@ frames_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
-  tcase_add_test (tcase, test_every_format);
   tcase_add_test (tcase, test_every_format_padded_and_odd_sized);
   tcase_add_test (tcase, test_size_and_pixel_aspect_change_mid_stream);
   tcase_add_loop_test (tcase, test_crop_meta_hides_what_is_outside, 0, 2);

@@ -83,7 +83,10 @@ fi_detect_confirm (FiEngine *engine, const FiImage *image, FiDetection *face, GE
   if (mean < FI_WEAK_CONFIDENCE || least < HALF_BELIEF)
     return TRUE;
 
-  g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, face, error);
+  FiDetection upright = *face;
+  upright.roll_is_known = TRUE;
+
+  g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, image, &upright, error);
   if (portrait && portrait->presence >= CONFIRMING_PRESENCE)
     face->confidence = MAX (mean, FI_STRONG_CONFIDENCE);
   return portrait != NULL;

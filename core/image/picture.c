@@ -4,6 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "cloned.h"
+
+#define RUN_PIXELS 64
+
 /* The four channels of a pixel, in one register. */
 typedef gfloat Colour __attribute__ ((vector_size (16)));
 typedef gint32 WideChannels __attribute__ ((vector_size (16)));
@@ -127,16 +131,61 @@ fi_picture_to_floats (const FiPicture *self, const FiLevels *levels, gfloat *rgb
   }
 }
 
+/* Only fetching the pixels is done one at a time, and the other two loops are vectorised. */
+FI_CLONED static void
+warp_run (const FiPicture *self, FiPoint start, FiPoint step, FiLevels levels, gfloat *restrict rgb)
+{
+  const guint32 *pixels = (const guint32 *) self->pixels;
+  const gint width = self->width, height = self->height;
+  const gint right = width > 1, down = height > 1 ? width : 0;
+  gint offsets[RUN_PIXELS];
+  gfloat across[RUN_PIXELS], below[RUN_PIXELS];
+  guint32 corners[4][RUN_PIXELS];
+
+  for (gint i = 0; i < RUN_PIXELS; i++) {
+    gfloat x = clamp_to_centres (start.x + i * step.x, width);
+    gfloat y = clamp_to_centres (start.y + i * step.y, height);
+    gint column = MIN ((gint) x, width - 1 - right), row = MIN ((gint) y, MAX (height - 2, 0));
+
+    offsets[i] = row * width + column;
+    across[i] = x - column;
+    below[i] = y - row;
+  }
+  for (gint i = 0; i < RUN_PIXELS; i++) {
+    const guint32 *pixel = pixels + offsets[i];
+
+    corners[0][i] = pixel[0];
+    corners[1][i] = pixel[right];
+    corners[2][i] = pixel[down];
+    corners[3][i] = pixel[down + right];
+  }
+  for (gint i = 0; i < RUN_PIXELS; i++) {
+#pragma GCC unroll 3
+    for (gint c = 0; c < 3; c++) {
+      gint shift = 8 * (levels.blue_first ? c : RED - c);
+      gfloat top = (gint) (corners[0][i] >> shift & 0xff);
+      gfloat bottom = (gint) (corners[2][i] >> shift & 0xff);
+
+      top += ((gint) (corners[1][i] >> shift & 0xff) - top) * across[i];
+      bottom += ((gint) (corners[3][i] >> shift & 0xff) - bottom) * across[i];
+      rgb[3 * i + c] = (top + (bottom - top) * below[i] - levels.offset) * levels.gain;
+    }
+  }
+}
+
 void
 fi_picture_warp_floats (const FiPicture *self, const FiAffine *to_picture, const FiLevels *levels,
     gint side, gfloat *rgb)
 {
-  const FiAffine map = *to_picture;
-  const FiLevels fixed = *levels;
+  FiPoint step = { to_picture->xx, to_picture->yx };
+  gfloat run[3 * RUN_PIXELS];
 
   for (gint y = 0; y < side; y++) {
-    for (gint x = 0; x < side; x++, rgb += 3)
-      store (sample (self, fi_affine_apply (&map, (FiPoint){ x + 0.5f, y + 0.5f })), fixed, rgb);
+    for (gint x = 0; x < side; x += RUN_PIXELS) {
+      warp_run (
+          self, fi_affine_apply (to_picture, (FiPoint){ x + 0.5f, y + 0.5f }), step, *levels, run);
+      memcpy (rgb + 3 * (y * side + x), run, MIN (side - x, RUN_PIXELS) * 3 * sizeof *run);
+    }
   }
 }
 

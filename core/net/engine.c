@@ -8,8 +8,8 @@
 #include "net/runtime.h"
 
 /* A runtime is built for one input size, and takes up to 100 bytes for each pixel of that. Idle
- * ones are kept up to this many pixels for each that has been in use at once. */
-#define IDLE_PIXELS 500000
+ * ones of each network are kept up to this many pixels for each that has been in use at once. */
+#define IDLE_PIXELS 850000
 #define OVERHEAD_PIXELS 10000
 
 /* What the engines of one directory share. */
@@ -217,6 +217,7 @@ fi_run_release (FiRun *self)
   Pool *pool = self->pool;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool->lock);
   gint64 room = (gint64) pool->most_lent * IDLE_PIXELS;
+  FiModel network = self->network;
 
   pool->n_lent--;
   g_cond_signal (&pool->released);
@@ -225,6 +226,8 @@ fi_run_release (FiRun *self)
     FiRun *run = link->data;
 
     next = link->next;
+    if (run->network != network)
+      continue;
     room -= run->width * run->height + OVERHEAD_PIXELS;
     if (room < 0 || !run->runtime) {
       g_queue_delete_link (&pool->idle, link);

@@ -74,7 +74,8 @@ bound_changes (FiChanges *self, const guint8 *grey, FiRect area)
 static void
 widen (gfloat *start, gfloat *size, gfloat face_size, gfloat limit)
 {
-  gfloat step = 5 * face_size, wider = MIN (ceilf ((*size + 2 * face_size) / step) * step, limit);
+  gfloat step = 7.5f * face_size,
+         wider = MIN (ceilf ((*size + 2 * face_size) / step) * step, limit);
 
   *start = CLAMP (*start + (*size - wider) / 2, 0, limit - wider);
   *size = wider;

@@ -13,7 +13,7 @@
  * picture alters, which sees the end of a dissolve in time, and at the third when all is as before.
  */
 #define EAGER_SPACING FI_MILLISECONDS (60)
-#define ALTERED_SPACING FI_MILLISECONDS (160)
+#define ALTERED_SPACING FI_MILLISECONDS (190)
 #define RESTING_SPACING FI_MILLISECONDS (1000)
 
 FiTrack *
@@ -105,7 +105,7 @@ fi_track_needs_sample (const FiTrack *self, const FiFrameContext *context)
 
   /* A face can become clear without its picture altering. A newcomer is sampled often, and then
    * less and less. */
-  if (identity->status != FI_STATUS_KNOWN)
+  if (!identity->verdict || identity->verdict->status != FI_STATUS_KNOWN)
     spacing_ns = CLAMP (self->sampled_ns - self->born_ns, EAGER_SPACING,
         identity->status == FI_STATUS_UNCERTAIN ? ALTERED_SPACING : spacing_ns);
   else if (self->fitted_ns < self->sampled_ns)

@@ -4,28 +4,35 @@
 #include "net/kernels/kernels.h"
 
 /* The compiler may not reorder a sum of floats, so the loop keeps this many side by side. */
-#define LANES 64
+#define LANES 32
+/* This many inputs stay in the nearest cache while every row meets them. */
+#define SPAN_INPUTS 4096
 
-FI_CLONED static gfloat
-weigh_row (
-    const gint8 *weights, const gfloat *scales, gsize n_blocks, gsize block, const gfloat *inputs)
+typedef gfloat Sums[LANES];
+
+FI_CLONED static void
+weigh_span (const gint8 *weights, const gfloat *scales, gsize n_blocks, gsize block,
+    const gfloat *inputs, gsize ahead_bytes, Sums totals)
 {
-  gfloat sums[LANES] = { 0 }, total = 0;
+  Sums sums = { 0 };
+  gfloat rest = 0;
 
   for (gsize b = 0; b < n_blocks; b++, weights += block, inputs += block) {
     gfloat scale = scales[2 * b], offset = scales[2 * b + 1];
     gsize i = 0;
 
     for (; i + LANES <= block; i += LANES) {
+      __builtin_prefetch (weights + i + ahead_bytes);
+#pragma GCC unroll 1
       for (gsize lane = 0; lane < LANES; lane++)
         sums[lane] += (weights[i + lane] * scale + offset) * inputs[i + lane];
     }
     for (; i < block; i++)
-      total += (weights[i] * scale + offset) * inputs[i];
+      rest += (weights[i] * scale + offset) * inputs[i];
   }
   for (gsize lane = 0; lane < LANES; lane++)
-    total += sums[lane];
-  return total;
+    totals[lane] += sums[lane];
+  totals[0] += rest;
 }
 
 static gboolean
@@ -42,15 +49,23 @@ run (const FiLayer *layer, const gfloat *slopes, const FiMap *in, const FiMap *o
   gsize n_pixels = (gsize) in->width * in->height, n_inputs = n_pixels * in->channels;
   gsize n_blocks = layer->weights->len / 2 / out->channels, block = n_inputs / n_blocks;
   g_autofree gfloat *inputs = g_new (gfloat, n_inputs);
+  g_autofree Sums *sums = g_new0 (Sums, out->channels);
 
   for (gsize channel = 0; channel < in->channels; channel++) {
     for (gsize pixel = 0; pixel < n_pixels; pixel++)
       inputs[channel * n_pixels + pixel] = in->values[pixel * in->channels + channel];
   }
-  for (gsize row = 0; row < out->channels; row++, weights += n_inputs, scales += 2 * n_blocks) {
-    gfloat sum = g_array_index (layer->bias, gfloat, row) +
-        weigh_row (weights, scales, n_blocks, block, inputs);
+  for (gsize first = 0, n = MAX (SPAN_INPUTS / block, 1); first < n_blocks; first += n) {
+    for (gsize row = 0; row < out->channels; row++)
+      weigh_span (weights + row * n_inputs + first * block, scales + 2 * (row * n_blocks + first),
+          MIN (n, n_blocks - first), block, inputs + first * block,
+          row + 1 < out->channels ? n_inputs : 0, sums[row]);
+  }
+  for (gsize row = 0; row < out->channels; row++) {
+    gfloat sum = g_array_index (layer->bias, gfloat, row);
 
+    for (gsize lane = 0; lane < LANES; lane++)
+      sum += sums[row][lane];
     out->values[row] = sum < 0 ? sum * slopes[row] : sum;
   }
 }

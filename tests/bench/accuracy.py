@@ -81,6 +81,13 @@ def lfw():
         report(f"LFW, {size}", LFW, "--enrolled", size, "--draws", draws)
 
 
+def basic():
+    with tempfile.TemporaryDirectory() as models:
+        (Path(models) / "models.ini").write_text("[yunet]\nfile=\n[recogniser]\nfile=\n")
+        report("LFW, 20, the basic set", LFW, "--enrolled", 20, "--draws", 100, "--model-dir",
+               models, with_peer=False)
+
+
 def poor():
     report("LFW, 20", LFW, "--enrolled", 20, "--draws", 30, "--min-face-size", 16, "--degrade",
            "shrunk-12,shrunk-20,shrunk-32,blurred-20,grey,dark,noisy", with_peer=False)
@@ -90,7 +97,7 @@ def main(chosen):
     if not DATA.exists():
         print("SKIP accuracy: there is no face data (set FACEIDENT_DATA)")
         sys.exit(SKIPPED_STATUS)
-    for section in london, orl, masks, pointing, lfw, poor:
+    for section in london, orl, masks, pointing, lfw, basic, poor:
         if not chosen or section.__name__ in chosen:
             section()
     figures.finish()

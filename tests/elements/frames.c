@@ -257,6 +257,26 @@ GST_START_TEST (test_upstream_boxes_are_the_faces)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_face_is_sought_in_a_wider_upstream_box)
+{
+  static const gchar *const labels[] = { "Face", "person", "PERSON", "car" };
+  g_autoptr (Rig) rig = rig_new (NAMING " faces=upstream");
+  g_autoptr (GdkPixbuf) scene = rig_scene_of_two ();
+  g_autoptr (GstBuffer) in = rig_render (scene, &rig->info);
+  FiBox face = RIG_GRACE_BOX;
+
+  gst_buffer_add_video_region_of_interest_meta (in, labels[__i__], MAX (face.x - face.w / 2, 0),
+      MAX (face.y - face.h / 3, 0), 2 * face.w, 2 * face.h);
+
+  g_autoptr (GstBuffer) out = rig_repeat (rig, in, FRAMES_TO_NAME);
+  fail_unless_equals_int (rig_count_faces (out), __i__ < 3);
+  if (__i__ < 3) {
+    fail_unless_equals_string (rig_name (out, 0), RIG_NAME);
+    fail_unless (ABS (rig_box (out, 0).w - face.w) < face.w / 3);
+  }
+}
+GST_END_TEST
+
 static void
 assert_boxes_inside (GstBuffer *buffer, const GstVideoInfo *info)
 {
@@ -356,6 +376,7 @@ frames_suite (void)
   tcase_add_test (tcase, test_meta_follows_convert_and_scale);
   tcase_add_test (tcase, test_each_face_has_its_own_roi_and_strangers_no_name);
   tcase_add_test (tcase, test_upstream_boxes_are_the_faces);
+  tcase_add_loop_test (tcase, test_a_face_is_sought_in_a_wider_upstream_box, 0, 4);
   tcase_add_loop_test (tcase, test_face_leaves_by_each_edge, 0, 4);
   tcase_add_loop_test (tcase, test_tiny_frames_and_wild_boxes, 0, 2);
   tcase_add_test (tcase, test_frame_past_the_limit_is_refused);

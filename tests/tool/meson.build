@@ -1,4 +1,5 @@
 scripts += {
+  'tool-basic-set': files('test_basic_set.py'),
   'tool-enroll': files('test_enroll.py'),
   'tool-gallery': files('test_gallery.py'),
   'tool-large-photos': files('test_large_photos.py'),

@@ -262,6 +262,7 @@ GST_START_TEST (test_a_face_is_sought_in_a_wider_upstream_box)
   static const gchar *const labels[] = { "Face", "person", "PERSON", "car" };
   g_autoptr (Rig) rig = rig_new (NAMING " faces=upstream");
   g_autoptr (GdkPixbuf) scene = rig_scene_of_two ();
+  G_GNUC_UNUSED g_autoptr (GstBuffer) unmarked = rig_show (rig, scene, 1);
   g_autoptr (GstBuffer) in = rig_render (scene, &rig->info);
   FiBox face = RIG_GRACE_BOX;
 

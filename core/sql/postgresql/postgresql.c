@@ -17,9 +17,8 @@ typedef struct {
 
 typedef struct {
   FiSqlWatch parent;
-  FiSql *database;  /* NULL unless it listens. */
-  guint generation; /* Of the connection that listens. */
-  gint64 due_us;    /* For the next heartbeat, or attempt to connect. */
+  FiSql *database; /* NULL unless it listens. */
+  gint64 due_us;   /* For the next heartbeat, or attempt to connect. */
 } Watch;
 
 static FiSession *
@@ -81,8 +80,15 @@ start_transaction (FiSql *self, FiAccess access)
       fi_sql_patience_ms (access));
 }
 
-/* A writer reads what is committed, so that once it has the lock it sees all earlier writers' work.
- */
+/* A later release on another machine may have changed it. */
+static void
+check_format_again (FiSql *self, guint silence_ms)
+{
+  fi_sql_check_format (
+      self, fi_session_run (session_of (self), silence_ms, "SELECT max(format) FROM faceident"));
+}
+
+/* A writer reads whatever is committed, so once it has the lock it sees all earlier writes. */
 static void
 begin (FiSql *self, FiAccess access)
 {
@@ -98,11 +104,8 @@ begin (FiSql *self, FiAccess access)
   if (access != FI_ACCESS_READ)
     fi_session_run (session, FI_LONG_SILENCE_MS, "SELECT pg_advisory_xact_lock(%d)",
         self->kind->application_id);
-
-  /* A later release on another machine may have changed the format since. */
   if (self->is_open)
-    fi_sql_check_format (
-        self, fi_session_run (session, FI_LONG_SILENCE_MS, "SELECT max(format) FROM faceident"));
+    check_format_again (self, FI_LONG_SILENCE_MS);
 }
 
 static void
@@ -245,7 +248,6 @@ start_listening (Watch *self)
   if (database) {
     fi_session_run (
         session_of (database), FI_BRIEF_SILENCE_MS, "LISTEN faceident_%s", database->kind->noun);
-    self->generation = session_of (database)->generation;
     self->database = database->error ? NULL : g_steal_pointer (&database);
   }
   self->due_us = g_get_monotonic_time () + (self->database ? HEARTBEAT_US : RECONNECT_US);
@@ -255,15 +257,11 @@ start_listening (Watch *self)
 static gboolean
 still_listens (Watch *self)
 {
-  FiSession *session = session_of (self->database);
-
   if (g_get_monotonic_time () >= self->due_us) {
-    fi_sql_begin (self->database, FI_ACCESS_READ);
-    if (!fi_sql_end (self->database, NULL))
-      return FALSE;
+    check_format_again (self->database, FI_BRIEF_SILENCE_MS);
     self->due_us = g_get_monotonic_time () + HEARTBEAT_US;
   }
-  return session->generation == self->generation && fi_pq.consumeInput (session->handle);
+  return !self->database->error && fi_pq.consumeInput (session_of (self->database)->handle);
 }
 
 static void
@@ -276,12 +274,20 @@ poll_server (FiSqlWatch *watch, GArray *keys)
 
     for (PGnotify *notice; (notice = fi_pq.notifies (handle)); fi_pq.freemem (notice))
       g_array_append_vals (keys, &(gint64){ g_ascii_strtoll (notice->extra, NULL, 10) }, 1);
-  } else if (self->database || g_get_monotonic_time () >= self->due_us) {
-    /* What was announced while nobody listened is lost. */
-    stop_watching (watch);
-    start_listening (self);
-    g_array_append_vals (keys, &(gint64){ 0 }, 1);
+    return;
   }
+
+  /* Readers hear of a loss before any wait to connect again, and once more after it, since what
+   * was announced meanwhile is lost. */
+  if (self->database) {
+    stop_watching (watch);
+    self->due_us = 0;
+  } else if (g_get_monotonic_time () >= self->due_us) {
+    start_listening (self);
+  } else {
+    return;
+  }
+  g_array_append_vals (keys, &(gint64){ 0 }, 1);
 }
 
 const FiSqlDriver fi_postgresql_driver = {

@@ -309,6 +309,7 @@ GST_START_TEST (test_a_lost_server_is_found_again)
   fi_sql_begin (database, FI_ACCESS_READ);
   fail_if (fi_sql_end (database, &error));
   fi_assert_error (&error, FI_ERROR_UNAVAILABLE, location);
+  fail_if (await_change (watch));
 
   fi_test_give_back (location);
   add_thing (database);

@@ -43,7 +43,7 @@ suites = {}
 scripts = {}
 benchmarks = {}
 script_benchmarks = {}
-foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 'track', 'study']
+foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 'track', 'history', 'study']
   subdir('core' / folder)
 endforeach
 subdir('elements')

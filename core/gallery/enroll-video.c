@@ -12,7 +12,7 @@
 #define USUAL_FRAME_NS 40000000
 
 #define SAME_PERSON_SCORE 2.5
-#define MAJORITY 0.6       /* Of the frames with a face, the subject must be in more than this. */
+#define MAJORITY 0.6 /* Of the frames with a face, the subject must be in more than this. */
 
 typedef struct {
   FiPortrait *portrait; /* NULL while the span has no usable face. */

@@ -8,7 +8,8 @@ static void
 add_companions (FiHistory *self, gint64 visit, const GPtrArray *uuids)
 {
   for (guint i = 0; uuids && i < uuids->len; i++) {
-    gint64 other = fi_sql_run (self->sql, "SELECT id FROM visits WHERE uuid = ?", "s", uuids->pdata[i]);
+    gint64 other =
+        fi_sql_run (self->sql, "SELECT id FROM visits WHERE uuid = ?", "s", uuids->pdata[i]);
 
     if (other != 0)
       fi_sql_run (self->sql,
@@ -97,7 +98,7 @@ erase_outdated (FiHistory *self, gint64 source, const gchar *path, GHashTable *u
   g_autoptr (GArray) sources = fi_ids_add (g_array_copy (former), source);
   g_autoptr (GArray) outdated = fi_ids_new ();
   FiRows *rows = fi_sql_query (
-      self->sql, "SELECT id, uuid FROM visits WHERE source_id IN " FI_SQL_LIST (1), "l", sources);
+      self->sql, "SELECT id, uuid FROM visits WHERE source_id" FI_IN_LIST, "l", sources);
 
   while (fi_rows_next (rows)) {
     if (!g_hash_table_contains (uuids, fi_row_text (rows, 1)))

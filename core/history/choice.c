@@ -20,8 +20,8 @@ typedef struct {
   FiNaming *naming;
   const FiVisitQuery *query;
   FiPurpose purpose;
-  gint person;         /* Or FI_NOBODY for anyone. */
-  gint64 group;        /* These two are 0 for any. */
+  gint person;  /* Or FI_NOBODY for anyone. */
+  gint64 group; /* These two are 0 for any. */
   gint64 visit;
   GHashTable *likes;   /* From fi_search_photo(); this and the next two may be NULL. */
   GHashTable *sources; /* Sets of ids. */
@@ -129,8 +129,7 @@ static void
 take_listed (Choice *self, const GArray *visits)
 {
   take_candidates (self,
-      fi_sql_query (
-          self->naming->history->sql, SELECT_ROWS " WHERE id IN " FI_SQL_LIST (1), "l", visits));
+      fi_sql_query (self->naming->history->sql, SELECT_ROWS " WHERE id" FI_IN_LIST, "l", visits));
 }
 
 static void
@@ -142,13 +141,13 @@ read_older (Choice *self)
   if (query->until_us && last.key >= query->until_us)
     last = (FiCursor){ query->until_us, 0 };
   g_array_set_size (self->rows, self->n_taken = 0);
-  self->has_more =
-      read_rows (self,
-          fi_sql_query (self->naming->history->sql,
-              SELECT_ROWS " WHERE time_us >= ? AND (time_us, id) < (?, ?)"
-                          " ORDER BY time_us DESC, id DESC LIMIT " G_STRINGIFY (PAGE_ROWS),
-              "iii", query->since_us ? query->since_us : G_MININT64, last.key, last.id),
-          &last) == PAGE_ROWS;
+  self->has_more = read_rows (self,
+                       fi_sql_query (self->naming->history->sql,
+                           SELECT_ROWS " WHERE time_us >= ? AND (time_us, id) < (?, ?)"
+                                       " ORDER BY time_us DESC, id DESC LIMIT ?",
+                           "iiii", query->since_us ? query->since_us : G_MININT64, last.key,
+                           last.id, (gint64) PAGE_ROWS),
+                       &last) == PAGE_ROWS;
   self->place = last;
 }
 
@@ -174,7 +173,8 @@ find_candidates (Choice *self)
   if (self->visit) {
     take_candidates (self, fi_sql_query (sql, SELECT_ROWS " WHERE id = ?", "i", self->visit));
   } else if (self->query->after) {
-    take_candidates (self, fi_sql_query (sql, SELECT_ROWS " WHERE id > ?", "i", self->query->after));
+    take_candidates (
+        self, fi_sql_query (sql, SELECT_ROWS " WHERE id > ?", "i", self->query->after));
   } else if (self->likes) {
     g_autoptr (GArray) visits = list_keys (self->likes);
 

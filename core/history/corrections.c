@@ -12,15 +12,14 @@
 /* A visit is taken out of no more groups than this for one correction. */
 #define MAX_EJECTIONS 8
 
-#define GROUP_OF(visit) "(SELECT group_id FROM visits WHERE id = " visit ")"
-
 static gboolean
 is_barred (FiHistory *history, gint64 group, gint64 visit, gint64 from)
 {
   g_autoptr (GArray) barred = fi_ids_from_rows (group != 0
           ? fi_sql_query (history->sql,
                 "SELECT DISTINCT group_id FROM moves m"
-                " WHERE is_barred != 0 AND " GROUP_OF ("m.visit_id") " = ?",
+                " WHERE is_barred != 0 AND (SELECT group_id FROM visits WHERE id = m.visit_id)"
+                " = ?",
                 "i", group)
           : fi_sql_query (history->sql,
                 "SELECT group_id FROM moves WHERE is_barred != 0 AND visit_id = ?", "i", visit));
@@ -38,7 +37,9 @@ static gboolean
 names_differ (FiHistory *history, gint64 group, gint64 visit, gint64 other_group)
 {
   return fi_sql_run (history->sql,
-             "WITH said AS (SELECT visit_id, kind, name, " GROUP_OF ("c.visit_id") " AS own"
+             "WITH said AS (SELECT visit_id, kind, name, (SELECT group_id FROM visits WHERE id = "
+             "c.visit_id)"
+             " AS own"
              "  FROM corrections c WHERE id IN"
              "  (SELECT max(id) FROM corrections WHERE name IS NOT NULL GROUP BY visit_id))"
              " SELECT 1 FROM said a JOIN said b ON b.own = ?3 WHERE (a.own = ?1 OR a.visit_id = ?2)"
@@ -78,8 +79,8 @@ static void
 note_moves (FiHistory *self, gint64 correction, const GArray *visits, gboolean is_barred)
 {
   fi_sql_run (self->sql,
-      "INSERT INTO moves (correction_id, visit_id, group_id, fit, is_barred)"
-      " SELECT ?2, id, group_id, fit, ?3 FROM visits WHERE id IN " FI_SQL_LIST (1) " ORDER BY id",
+      "INSERT INTO moves (correction_id, visit_id, group_id, subgroup, fit, is_barred)"
+      " SELECT ?2, id, group_id, subgroup, fit, ?3 FROM visits WHERE id" FI_IN_LIST " ORDER BY id",
       "lii", visits, correction, (gint64) is_barred);
 }
 
@@ -104,7 +105,7 @@ eject (FiHistory *self, gint64 correction, gint64 visit, gint64 group)
 
   note_moves (self, correction, visits, TRUE);
   fi_sql_run (self->sql,
-      "UPDATE visits SET group_id = NULL, fit = NULL," FI_ROLE_IS (PENDING) "WHERE id = ?", "i",
+      "UPDATE visits SET group_id = NULL, subgroup = NULL," FI_IS_PENDING "WHERE id = ?", "i",
       visit);
   fi_groups_repair (self, groups);
   if (fi_history_need_matcher (self)) {
@@ -183,7 +184,7 @@ fi_history_merge_groups (FiHistory *self, gint64 group, gint64 into, GError **er
   g_autoptr (GArray) visits = fi_ids_from_rows (
       fi_sql_query (self->sql, "SELECT id FROM visits WHERE group_id = ?", "i", group));
   note_moves (self, correction, visits, FALSE);
-  fi_group_merge (self, group, into, USER_FIT);
+  fi_group_merge (self, group, into);
   return finish (self, correction, error);
 }
 
@@ -202,15 +203,18 @@ fi_history_split_group (FiHistory *self, gint64 group, const gchar *const *uuids
   }
   fi_ids_sort (visits);
   if (visits->len == 0 ||
-      visits->len == fi_sql_run (self->sql, "SELECT n_visits FROM visit_groups WHERE id = ?", "i", group))
-    fi_sql_fail (self->sql, FI_ERROR_PARAMS, "to split a group, give some of its visits but not all");
+      visits->len ==
+          fi_sql_run (self->sql, "SELECT n_visits FROM visit_groups WHERE id = ?", "i", group))
+    fi_sql_fail (
+        self->sql, FI_ERROR_PARAMS, "to split a group, give some of its visits but not all");
 
   gint64 correction = add_correction (self, FI_CORRECTION_SPLIT, 0, group);
   gint64 new_group = fi_group_found (self);
   g_autoptr (GArray) groups = fi_ids_add (fi_ids_add (fi_ids_new (), group), new_group);
   note_moves (self, correction, visits, TRUE);
-  fi_sql_run (self->sql, "UPDATE visits SET group_id = ?2, fit = ?3 WHERE id IN " FI_SQL_LIST (1),
-      "lid", visits, new_group, USER_FIT);
+  fi_sql_run (self->sql,
+      "UPDATE visits SET group_id = ?2, subgroup = ?2, fit = ?3 WHERE id" FI_IN_LIST, "lid", visits,
+      new_group, USER_FIT);
   fi_groups_repair (self, groups);
   return finish (self, correction, error);
 }
@@ -244,17 +248,18 @@ move_back (FiHistory *self, gint64 correction)
   g_autoptr (GArray) moves = fi_ids_from_rows (fi_sql_query (self->sql,
       "SELECT min(id) FROM moves WHERE correction_id = ? GROUP BY visit_id", "i", correction));
   g_autoptr (GArray) origins = fi_ids_from_rows (fi_sql_query (
-      self->sql, "SELECT DISTINCT group_id FROM moves WHERE id IN " FI_SQL_LIST (1), "l", moves));
+      self->sql, "SELECT DISTINCT group_id FROM moves WHERE id" FI_IN_LIST, "l", moves));
   g_autoptr (GArray) groups = fi_ids_from_rows (fi_sql_query (self->sql,
-      "SELECT DISTINCT " GROUP_OF ("m.visit_id") " FROM moves m WHERE id IN " FI_SQL_LIST (1), "l",
-      moves));
+      "SELECT DISTINCT (SELECT group_id FROM visits WHERE id = m.visit_id)"
+      " FROM moves m WHERE id" FI_IN_LIST,
+      "l", moves));
 
   for (guint i = 0; i < origins->len; i++) {
     gint64 home = fi_group_resolve (self, FI_ID (origins, i));
 
     fi_sql_run (self->sql,
-        "UPDATE visits SET group_id = ?2, fit = m.fit," FI_ROLE_IS (SETTLED)
-        "FROM (SELECT visit_id, fit FROM moves WHERE id IN " FI_SQL_LIST (1) " AND group_id = ?3)"
+        "UPDATE visits SET group_id = ?2, subgroup = m.subgroup, fit = m.fit," FI_IS_SETTLED
+        "FROM (SELECT visit_id, subgroup, fit FROM moves WHERE id" FI_IN_LIST " AND group_id = ?3)"
         " AS m WHERE visits.id = m.visit_id",
         "lii", moves, home, FI_ID (origins, i));
     fi_ids_add (groups, home);
@@ -262,6 +267,18 @@ move_back (FiHistory *self, gint64 correction)
   fi_sql_run (self->sql, "DELETE FROM moves WHERE correction_id = ?", "i", correction);
   if (groups->len > 0)
     fi_groups_repair (self, groups);
+}
+
+/* Visits that have joined the subgroups of @group since it was merged go back with it. */
+static void
+revive (FiHistory *self, gint64 correction, gint64 group)
+{
+  fi_sql_run (self->sql,
+      "INSERT INTO moves (correction_id, visit_id, group_id, subgroup, fit, is_barred)"
+      " SELECT ?1, id, ?2, subgroup, fit, 0 FROM visits WHERE group_id = ?3"
+      " AND subgroup IN (SELECT subgroup FROM moves WHERE correction_id = ?1)",
+      "iii", correction, group, fi_group_resolve (self, group));
+  fi_sql_run (self->sql, "UPDATE visit_groups SET merged_into = NULL WHERE id = ?", "i", group);
 }
 
 gboolean
@@ -279,7 +296,7 @@ fi_history_undo (FiHistory *self, gint64 correction, GError **error)
 
   gint64 kind = fi_row_int (rows, 0), group = fi_row_int (rows, 1);
   if (kind == FI_CORRECTION_MERGE)
-    fi_sql_run (self->sql, "UPDATE visit_groups SET merged_into = NULL WHERE id = ?", "i", group);
+    revive (self, correction, group);
   if (kind == FI_CORRECTION_IGNORE || kind == FI_CORRECTION_HEED)
     set_ignored (self, fi_group_resolve (self, group), kind == FI_CORRECTION_HEED);
   move_back (self, correction);

@@ -28,9 +28,9 @@ pick_visits (FiHistory *self, const GPtrArray *chosen)
     fi_ids_add (all, ((FiVisit *) chosen->pdata[i])->serial);
 
   FiRows *rows = fi_sql_query (self->sql,
-      "SELECT id, quality FROM visits WHERE id IN " FI_SQL_LIST (1) " AND is_good != 0"
-      " ORDER BY quality DESC, id LIMIT " G_STRINGIFY (MAX_COMPARED_VISITS),
-      "l", all);
+      "SELECT id, quality FROM visits WHERE id" FI_IN_LIST " AND is_good != 0"
+      " ORDER BY quality DESC, id LIMIT ?2",
+      "li", all, (gint64) MAX_COMPARED_VISITS);
   while (fi_rows_next (rows)) {
     qualities[best->len] = fi_row_double (rows, 1);
     fi_ids_add (best, fi_row_int (rows, 0));

@@ -9,7 +9,7 @@
 /* A file's journal holds all that one transaction erases, and the disk may be nearly full. */
 #define MAX_EXPIRED_AT_ONCE 4096
 
-#define OF_VISITS " WHERE visit_id IN " FI_SQL_LIST (1)
+#define OF_VISITS " WHERE visit_id" FI_IN_LIST
 
 static void
 erase_rows (FiHistory *history, const GArray *visits)
@@ -23,11 +23,11 @@ erase_rows (FiHistory *history, const GArray *visits)
     "DELETE FROM companions" OF_VISITS,
     "DELETE FROM corrections" OF_VISITS,
     "DELETE FROM moves" OF_VISITS,
-    "DELETE FROM visits WHERE id IN " FI_SQL_LIST (1),
+    "DELETE FROM visits WHERE id" FI_IN_LIST,
   };
   g_autoptr (GArray) groups = fi_ids_from_rows (fi_sql_query (history->sql,
-      "SELECT DISTINCT group_id FROM visits WHERE group_id IS NOT NULL AND id IN " FI_SQL_LIST (1),
-      "l", visits));
+      "SELECT DISTINCT group_id FROM visits WHERE group_id IS NOT NULL AND id" FI_IN_LIST, "l",
+      visits));
 
   for (gsize i = 0; i < G_N_ELEMENTS (statements); i++)
     fi_sql_run (history->sql, statements[i], "l", visits);
@@ -55,7 +55,7 @@ fi_visits_erase (FiHistory *history, const GArray *visits, const GArray *sources
     erase_rows (history, visits);
   if (sources && sources->len > 0)
     fi_sql_run (history->sql,
-        "DELETE FROM sources WHERE id IN " FI_SQL_LIST (1)
+        "DELETE FROM sources WHERE id" FI_IN_LIST
         " AND NOT EXISTS (SELECT 1 FROM visits WHERE source_id = sources.id)",
         "l", sources);
   if (visits->len > 0 || (sources && sources->len > 0))
@@ -85,8 +85,7 @@ fi_history_forget (FiHistory *self, const FiVisitQuery *query, guint *n_erased, 
     g_autoptr (GArray) corrections =
         fi_naming_list_corrections (naming, fi_naming_find_person (naming, query->name));
 
-    fi_sql_run (
-        self->sql, "DELETE FROM corrections WHERE id IN " FI_SQL_LIST (1), "l", corrections);
+    fi_sql_run (self->sql, "DELETE FROM corrections WHERE id" FI_IN_LIST, "l", corrections);
     fi_sql_scrub (self->sql, "corrections");
   }
   fi_visits_erase (self, visits, sources);
@@ -115,8 +114,8 @@ find_expired (FiHistory *self)
 
   expired.visits = fi_ids_from_rows (fi_sql_query (self->sql,
       "SELECT v.id FROM sources s JOIN visits v ON v.source_id = s.id AND v.time_us < ? - s.keep_us"
-      " WHERE s.keep_us IS NOT NULL LIMIT " G_STRINGIFY (MAX_EXPIRED_AT_ONCE),
-      "i", g_get_real_time ()));
+      " WHERE s.keep_us IS NOT NULL LIMIT ?",
+      "ii", g_get_real_time (), (gint64) MAX_EXPIRED_AT_ONCE));
   expired.recipes = fi_ids_from_rows (fi_sql_query (self->sql,
       "SELECT id FROM recipes WHERE used_us + ? < (SELECT max(used_us) FROM recipes)", "i",
       (gint64) UNUSED_RECIPE_US));

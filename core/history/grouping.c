@@ -1,5 +1,5 @@
 /* A visit joins the group whose exemplars it matches best on average, if that would earn a name in
- * a gallery of all the exemplars there are. A mean of evidence is calibrated at least as strictly
+ * a gallery of all the exemplars. A mean of evidence is calibrated at least as strictly
  * as one pair's: unlike the nearest member it does not chain, and unlike a pooled template it does
  * not draw relatives together as their groups grow. */
 #include "history/grouping.h"
@@ -9,14 +9,15 @@
 #include "history/templates.h"
 #include "match/verdict.h"
 
-/* The share of new people who may be put in somebody else's group. */
-#define FALSE_JOIN_RATE 0.001
+/* The share of new people who may be put in somebody else's group. On LFW's `fit` half, a fifth of
+ * this loses one true pair in ten, and six times as much begins to join strangers. */
+#define FALSE_JOIN_RATE 0.005
 
 #define MAX_COMPARED_GROUPS 12
 
-/* A group, or else a visit that is in none. */
+/* A subgroup of a group, or else a visit that is in none. */
 typedef struct {
-  gint64 group, visit;
+  gint64 group, subgroup, visit;
   gdouble fit; /* As a pair score. */
 } Party;
 
@@ -61,27 +62,23 @@ fi_group_find (FiHistory *history, gint64 number)
 }
 
 static void
-trim_exemplars (FiHistory *history, gint64 group)
+trim_exemplars (FiHistory *history, Party party)
 {
   fi_sql_run (history->sql,
-      "UPDATE visits SET" FI_ROLE_IS (SETTLED) "WHERE id IN (SELECT id FROM visits"
-      " WHERE" FI_ROLE_IS (EXEMPLAR) "AND group_id = ? ORDER BY is_good DESC, quality DESC, id"
-      " LIMIT 1000 OFFSET " G_STRINGIFY (FI_MAX_EXEMPLARS) ")",
-      "i", group);
+      "UPDATE visits SET" FI_IS_SETTLED "WHERE id IN (SELECT id FROM visits"
+      " WHERE" FI_IS_EXEMPLAR "AND group_id = ? AND subgroup = ?"
+      " ORDER BY is_good DESC, quality DESC, id LIMIT 2 * ?3 OFFSET ?3)",
+      "iii", party.group, party.subgroup, (gint64) FI_MAX_EXEMPLARS);
 }
 
 void
-fi_group_merge (FiHistory *history, gint64 group, gint64 into, gdouble fit)
+fi_group_merge (FiHistory *history, gint64 group, gint64 into)
 {
-  fi_sql_run (history->sql,
-      "UPDATE visits SET group_id = ?2, fit = CASE WHEN fit < ?3 THEN fit ELSE ?3 END"
-      " WHERE group_id = ?1",
-      "iid", group, into, fit);
+  fi_sql_run (history->sql, "UPDATE visits SET group_id = ? WHERE group_id = ?", "ii", into, group);
   fi_sql_run (history->sql, "UPDATE visit_groups SET n_visits = n_visits + ? WHERE id = ?", "ii",
       count_visits (history, group), into);
   fi_sql_run (history->sql, "UPDATE visit_groups SET n_visits = 0, merged_into = ? WHERE id = ?",
       "ii", into, group);
-  trim_exemplars (history, into);
 }
 
 void
@@ -90,20 +87,19 @@ fi_groups_repair (FiHistory *history, const GArray *groups)
   fi_sql_run (history->sql,
       "UPDATE visit_groups SET"
       " n_visits = (SELECT count(*) FROM visits WHERE group_id = visit_groups.id)"
-      " WHERE id IN " FI_SQL_LIST (1),
+      " WHERE id" FI_IN_LIST,
       "l", groups);
   fi_sql_run (history->sql,
-      "UPDATE visits SET" FI_ROLE_IS (SETTLED) "WHERE" FI_ROLE_IS (EXEMPLAR)
-      "AND group_id IN " FI_SQL_LIST (1),
-      "l", groups);
+      "UPDATE visits SET" FI_IS_SETTLED "WHERE" FI_IS_EXEMPLAR "AND group_id" FI_IN_LIST, "l",
+      groups);
   /* A group that has lost all its good visits still needs one to show it. */
   fi_sql_run (history->sql,
-      "UPDATE visits SET" FI_ROLE_IS (EXEMPLAR) "WHERE id IN (SELECT id FROM ("
+      "UPDATE visits SET" FI_IS_EXEMPLAR "WHERE id IN (SELECT id FROM ("
       " SELECT id, is_good, row_number() OVER"
-      "  (PARTITION BY group_id ORDER BY is_good DESC, quality DESC, id) AS place"
-      " FROM visits WHERE group_id IN " FI_SQL_LIST (1) ") AS ranked"
-      " WHERE place = 1 OR (is_good != 0 AND place <= " G_STRINGIFY (FI_MAX_EXEMPLARS) "))",
-      "l", groups);
+      "  (PARTITION BY group_id, subgroup ORDER BY is_good DESC, quality DESC, id) AS place"
+      " FROM visits WHERE group_id" FI_IN_LIST ") AS ranked"
+      " WHERE place = 1 OR (is_good != 0 AND place <= ?2))",
+      "li", groups, (gint64) FI_MAX_EXEMPLARS);
   fi_history_raise_counter (history, FI_COUNTER_GENERATION);
 }
 
@@ -150,11 +146,14 @@ measure_fit (const FiMatcher *matcher, const FiExemplars *a, const FiExemplars *
   return total > 0 ? fi_calibration_pair_score (&matcher->calibration, sum / total) : 0;
 }
 
+/* However small the history, relatives are kept apart as surely as they are in naming. */
 static gdouble
 get_needed_fit (const FiHistory *history)
 {
-  return fi_calibration_needed_pair_score (
-      FALSE_JOIN_RATE, MAX (fi_shortlist_count_good (history->shortlist), 1));
+  guint n_exemplars = MAX (fi_shortlist_count_good (history->shortlist), 1);
+
+  return MAX (fi_calibration_needed_pair_score (FALSE_JOIN_RATE, n_exemplars),
+      fi_calibration_needed_pair_score (FI_DEFAULT_FALSE_ALARM_RATE, 1));
 }
 
 static gint
@@ -199,19 +198,23 @@ find_matches (FiHistory *history, GBytes *template, const FiExemplars *own, gint
 
   g_autoptr (GHashTable) exemplars = groups->len > 0 ? fi_exemplars_read (history, groups) : NULL;
   for (guint i = 0; i < groups->len; i++) {
-    Party party = { .group = FI_ID (groups, i) };
+    const GArray *subgroups = g_hash_table_lookup (exemplars, FI_KEY (FI_ID (groups, i)));
 
-    party.fit =
-        measure_fit (history->matcher, own, g_hash_table_lookup (exemplars, FI_KEY (party.group)));
-    if (party.fit >= needed)
-      g_array_append_val (matches, party);
+    for (guint j = 0; j < subgroups->len; j++) {
+      const FiExemplars *other = &g_array_index (subgroups, FiExemplars, j);
+      Party party = { FI_ID (groups, i), other->subgroup,
+        .fit = measure_fit (history->matcher, own, other) };
+
+      if (party.fit >= needed)
+        g_array_append_val (matches, party);
+    }
   }
 
   g_autoptr (GHashTable) templates = loose->len > 0 ? fi_templates_read (history, loose) : NULL;
   for (guint i = 0; i < loose->len; i++) {
     Party party = { .visit = FI_ID (loose, i) };
     GBytes *other = g_hash_table_lookup (templates, FI_KEY (party.visit));
-    FiExemplars alone = { other != NULL, { { .template = other } } };
+    FiExemplars alone = { .n = other != NULL, .visits[0].template = other };
 
     party.fit = measure_fit (history->matcher, &alone, own);
     if (party.fit >= needed)
@@ -222,54 +225,72 @@ find_matches (FiHistory *history, GBytes *template, const FiExemplars *own, gint
 }
 
 static void
-join (FiHistory *history, gint64 visit, gint64 group, gdouble fit)
+join (FiHistory *history, gint64 visit, Party home, gdouble fit)
 {
   fi_sql_run (history->sql,
-      "UPDATE visits SET group_id = ?, fit = ?, role = CASE WHEN is_good != 0 THEN"
-      " " G_STRINGIFY (FI_ROLE_EXEMPLAR) " ELSE " G_STRINGIFY (FI_ROLE_SETTLED) " END WHERE id = ?",
-      "idi", group, fit, visit);
+      "UPDATE visits SET group_id = ?, subgroup = ?, fit = ?," FI_IS_SETTLED "WHERE id = ?", "iidi",
+      home.group, home.subgroup, fit, visit);
   fi_sql_run (
-      history->sql, "UPDATE visit_groups SET n_visits = n_visits + 1 WHERE id = ?", "i", group);
-  trim_exemplars (history, group);
+      history->sql, "UPDATE visits SET" FI_IS_EXEMPLAR "WHERE id = ? AND is_good != 0", "i", visit);
+  fi_sql_run (history->sql, "UPDATE visit_groups SET n_visits = n_visits + 1 WHERE id = ?", "i",
+      home.group);
+  trim_exemplars (history, home);
 }
 
-/* The number of the one with more visits lasts, or else that of the older. Returns it. */
-static gint64
-unite (FiHistory *history, gint64 group, Party other)
+/* The number of the one with more visits lasts, or else that of the older. Returns that one. */
+static Party
+unite (FiHistory *history, Party own, Party other)
 {
-  gint64 excess = count_visits (history, group) - count_visits (history, other.group);
-  gint64 kept = excess > 0 || (excess == 0 && group < other.group) ? group : other.group;
-  gint64 lost = group + other.group - kept;
+  gint64 excess = count_visits (history, own.group) - count_visits (history, other.group);
+  gboolean is_kept = excess > 0 || (excess == 0 && own.group < other.group);
+  Party kept = is_kept ? own : other, lost = is_kept ? other : own;
 
-  fi_group_merge (history, lost, kept, other.fit);
+  fi_sql_run (history->sql,
+      "UPDATE visits SET subgroup = ?3, fit = CASE WHEN fit < ?4 THEN fit ELSE ?4 END"
+      " WHERE group_id = ?1 AND subgroup = ?2",
+      "iiid", lost.group, lost.subgroup, kept.subgroup, other.fit);
+  fi_group_merge (history, lost.group, kept.group);
+  trim_exemplars (history, kept);
   fi_sql_run (history->sql,
       "UPDATE visit_groups SET is_ignored = 1"
       " WHERE id = ? AND (SELECT is_ignored FROM visit_groups WHERE id = ?) != 0",
-      "ii", kept, lost);
+      "ii", kept.group, lost.group);
   return kept;
 }
 
-/* @group has gained an exemplar, whose @template may bring it near to loose visits and to other
+static GArray *
+find_matches_of_subgroup (FiHistory *history, Party party, GBytes *template)
+{
+  g_autoptr (GArray) groups = fi_ids_add (fi_ids_new (), party.group);
+  g_autoptr (GHashTable) exemplars = fi_exemplars_read (history, groups);
+  const GArray *subgroups = g_hash_table_lookup (exemplars, FI_KEY (party.group));
+  FiExemplars own = { 0 };
+
+  for (guint i = 0; i < subgroups->len; i++) {
+    if (g_array_index (subgroups, FiExemplars, i).subgroup == party.subgroup)
+      own = g_array_index (subgroups, FiExemplars, i);
+  }
+  return find_matches (history, template, &own, party.group);
+}
+
+/* @home has gained an exemplar, whose @template may bring it near to loose visits and to other
  * groups. Taking those in is what makes the order of arrival matter little. */
 static void
-gather (FiHistory *history, gint64 group, GBytes *template)
+gather (FiHistory *history, Party home, GBytes *template)
 {
   for (gboolean has_grown = TRUE; has_grown;) {
-    g_autoptr (GArray) own = fi_ids_add (fi_ids_new (), group);
-    g_autoptr (GHashTable) exemplars = fi_exemplars_read (history, own);
-    g_autoptr (GArray) matches =
-        find_matches (history, template, g_hash_table_lookup (exemplars, FI_KEY (group)), group);
+    g_autoptr (GArray) matches = find_matches_of_subgroup (history, home, template);
 
     has_grown = FALSE;
     for (guint i = 0; i < matches->len && !has_grown; i++) {
       Party party = g_array_index (matches, Party, i);
 
-      if (!may_join (history, party, group))
+      if (!may_join (history, party, home.group))
         continue;
       if (party.visit != 0)
-        join (history, party.visit, group, party.fit);
+        join (history, party.visit, home, party.fit);
       else
-        group = unite (history, group, party);
+        home = unite (history, home, party);
       has_grown = party.visit == 0;
     }
   }
@@ -278,7 +299,7 @@ gather (FiHistory *history, gint64 group, GBytes *template)
 static void
 place (FiHistory *history, gint64 visit, gboolean is_good, GBytes *template)
 {
-  FiExemplars alone = { 1, { { .template = template } } };
+  FiExemplars alone = { .n = 1, .visits[0].template = template };
   g_autoptr (GArray) matches = find_matches (history, template, &alone, 0);
   Party home = { 0 };
 
@@ -286,18 +307,20 @@ place (FiHistory *history, gint64 visit, gboolean is_good, GBytes *template)
     if (may_join (history, (Party){ .visit = visit }, g_array_index (matches, Party, i).group))
       home = g_array_index (matches, Party, i);
   }
-  /* Whoever joins a founder has matched it at least this well. */
-  if (home.group == 0 && is_good)
-    home = (Party){ .group = fi_group_found (history), .fit = get_needed_fit (history) };
+  if (home.group == 0 && is_good) {
+    home.group = home.subgroup = fi_group_found (history);
+    /* Whoever joins a founder has matched it at least this well. */
+    home.fit = get_needed_fit (history);
+  }
 
   if (home.group == 0) {
-    fi_sql_run (history->sql, "UPDATE visits SET" FI_ROLE_IS (LOOSE) "WHERE id = ?", "i", visit);
+    fi_sql_run (history->sql, "UPDATE visits SET" FI_IS_LOOSE "WHERE id = ?", "i", visit);
     return;
   }
-  join (history, visit, home.group, home.fit);
+  join (history, visit, home, home.fit);
   if (fi_sql_run (history->sql, "SELECT role FROM visits WHERE id = ?", "i", visit) ==
       FI_ROLE_EXEMPLAR)
-    gather (history, home.group, template);
+    gather (history, home, template);
 }
 
 gboolean
@@ -307,8 +330,7 @@ fi_grouping_place_pending (FiHistory *history, guint limit)
     return FALSE;
 
   g_autoptr (GArray) pending = fi_ids_from_rows (fi_sql_query (history->sql,
-      "SELECT id FROM visits WHERE" FI_ROLE_IS (PENDING) "ORDER BY id LIMIT ?", "i",
-      (gint64) limit + 1));
+      "SELECT id FROM visits WHERE" FI_IS_PENDING "ORDER BY id LIMIT ?", "i", (gint64) limit + 1));
   gboolean is_last = pending->len <= limit;
 
   g_array_set_size (pending, MIN (pending->len, limit));
@@ -326,8 +348,7 @@ fi_grouping_place_pending (FiHistory *history, guint limit)
           fi_sql_run (history->sql, "SELECT is_good FROM visits WHERE id = ?", "i", visit) != 0,
           template);
     else
-      fi_sql_run (
-          history->sql, "UPDATE visits SET" FI_ROLE_IS (SETTLED) "WHERE id = ?", "i", visit);
+      fi_sql_run (history->sql, "UPDATE visits SET" FI_IS_SETTLED "WHERE id = ?", "i", visit);
   }
   return is_last;
 }

@@ -18,9 +18,8 @@ gint64 fi_group_resolve (FiHistory *history, gint64 number);
 /* Likewise, but fails the transaction with FI_ERROR_NOT_FOUND unless that has visits. */
 gint64 fi_group_find (FiHistory *history, gint64 number);
 
-/* Moves every visit of @group to @into, where its number then leads. None of them is taken to fit
- * there better than @fit, a pair score. */
-void fi_group_merge (FiHistory *history, gint64 group, gint64 into, gdouble fit);
+/* Moves every visit of @group to @into, where its number then leads. The subgroups stay. */
+void fi_group_merge (FiHistory *history, gint64 group, gint64 into);
 
 /* For after visits have been moved or erased: counts those of @groups again, and elects the
  * exemplars that they lack. */

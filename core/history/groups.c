@@ -48,11 +48,10 @@ describe (FiNaming *naming, const GArray *numbers, GPtrArray *groups)
   guint first = groups->len;
   FiRows *rows = fi_sql_query (naming->history->sql,
       "SELECT g.id, g.n_visits, g.is_ignored, (SELECT uuid FROM visits"
-      "  WHERE" FI_ROLE_IS (EXEMPLAR) "AND group_id = g.id ORDER BY quality DESC, id LIMIT 1),"
+      "  WHERE" FI_IS_EXEMPLAR "AND group_id = g.id ORDER BY quality DESC, id LIMIT 1),"
       " t.n_sources, t.first_us, t.last_us"
       " FROM (SELECT group_id, count(DISTINCT source_id) AS n_sources, min(time_us) AS first_us,"
-      "  max(time_us) AS last_us FROM visits WHERE group_id IN " FI_SQL_LIST (1)
-      "  GROUP BY group_id) AS t"
+      "  max(time_us) AS last_us FROM visits WHERE group_id" FI_IN_LIST "  GROUP BY group_id) AS t"
       " JOIN visit_groups g ON g.id = t.group_id ORDER BY g.n_visits DESC, g.id",
       "l", numbers);
 

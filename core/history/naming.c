@@ -1,5 +1,6 @@
 /* A visit is who a user said that it is; or else who they said that another of its group is; or who
- * the gallery takes it for; or, if it fits its group well enough, who the gallery takes that for. */
+ * the gallery takes it for; or, if it fits its group well enough, who the gallery takes that for.
+ */
 #include "history/naming.h"
 
 #include <math.h>
@@ -215,8 +216,8 @@ unless_denied (FiJudgement judgement, const GArray *remarks)
 gdouble
 fi_naming_get_needed_score (const FiNaming *self)
 {
-  return fi_calibration_needed_pair_score (
-      self->history->false_alarm_rate, (gdouble) self->snapshot->templates.n_templates * VISIT_TRIES);
+  return fi_calibration_needed_pair_score (self->history->false_alarm_rate,
+      (gdouble) self->snapshot->templates.n_templates * VISIT_TRIES);
 }
 
 /* @template may be NULL. */
@@ -242,8 +243,8 @@ ask_gallery (const FiNaming *self, GBytes *template, const FiQuality *quality, g
   return judgement;
 }
 
-/* A group is whom at least half of its exemplars are taken for, if no other is as many. It is known
- * as surely as the least sure of the best half. */
+/* A subgroup is whom at least half of its exemplars are taken for, if no other is as many. It is
+ * known as surely as the least sure of the best half. */
 static FiJudgement
 count_votes (const FiNaming *self, const FiExemplars *exemplars)
 {
@@ -270,6 +271,22 @@ count_votes (const FiNaming *self, const FiExemplars *exemplars)
   return winner;
 }
 
+static FiJudgement
+judge_subgroups (const FiNaming *self, const GArray *subgroups)
+{
+  FiJudgement best = undecided;
+
+  for (guint i = 0; i < subgroups->len; i++) {
+    FiJudgement one = count_votes (self, &g_array_index (subgroups, FiExemplars, i));
+
+    if (one.person != FI_NOBODY && best.person != FI_NOBODY && one.person != best.person)
+      return undecided;
+    if (one.claim > best.claim)
+      best = one;
+  }
+  return best;
+}
+
 void
 fi_naming_judge_groups (FiNaming *self, const GArray *groups)
 {
@@ -292,7 +309,7 @@ fi_naming_judge_groups (FiNaming *self, const GArray *groups)
 
       if (judgement.person == FI_NOBODY)
         judgement =
-            unless_denied (count_votes (self, g_hash_table_lookup (exemplars, group)), remarks);
+            unless_denied (judge_subgroups (self, g_hash_table_lookup (exemplars, group)), remarks);
       g_hash_table_insert (self->groups, group, g_memdup2 (&judgement, sizeof judgement));
     }
   }
@@ -392,7 +409,7 @@ judge_visits (FiNaming *self, const GArray *visits, GHashTable *table)
       "SELECT v.id, v.uuid, s.name, s.path, s.kind, v.start_ns, v.end_ns, v.time_us,"
       " v.n_portraits, v.group_id, v.quality, v.least_quality, v.fit, g.n_visits"
       " FROM visits v JOIN sources s ON s.id = v.source_id"
-      " LEFT JOIN visit_groups g ON g.id = v.group_id WHERE v.id IN " FI_SQL_LIST (1),
+      " LEFT JOIN visit_groups g ON g.id = v.group_id WHERE v.id" FI_IN_LIST,
       "l", visits);
 
   while (fi_rows_next (rows)) {
@@ -451,7 +468,7 @@ find_outclaimed (FiNaming *self, const GArray *visits, GHashTable *table)
     return outclaimed;
 
   FiRows *rows = fi_sql_query (self->history->sql,
-      "SELECT visit_id, other_id FROM companions WHERE visit_id IN " FI_SQL_LIST (1), "l", named);
+      "SELECT visit_id, other_id FROM companions WHERE visit_id" FI_IN_LIST, "l", named);
   while (fi_rows_next (rows)) {
     fi_ids_add (fi_ids_add (pairs, fi_row_int (rows, 0)), fi_row_int (rows, 1));
     if (!g_hash_table_contains (table, FI_KEY (fi_row_int (rows, 1))))

@@ -46,7 +46,8 @@ fi_visit_record_set_samples (FiVisitRecord *self, FiSample *const *samples, guin
   self->template = g_bytes_new_take (pooled, matcher->template_bytes);
   self->recipe = g_strdup (matcher->recipe);
   self->quality = samples[0]->quality;
-  self->is_good = fi_portrait_is_admissible (samples[0]->portrait, &self->quality);
+  self->is_good = fi_portrait_is_admissible (samples[0]->portrait, &self->quality) &&
+      fi_portrait_surely_shows_face (samples[0]->portrait, &samples[0]->face);
 
   self->n_portraits =
       fi_pick_varied (matcher, probes, qualities, n_alike, FI_VISIT_PORTRAITS, picks);
@@ -118,10 +119,10 @@ begin_visit (FiVisitLog *self, const FiEvent *event, gint64 captured_us)
 static gchar *
 derive_uuid (const FiVisitRecord *record, const FiFace *face)
 {
-  g_autofree gchar *facts = g_strdup_printf (
-      "%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %d %d",
-      record->source->label, face->track, record->start_ns, record->end_ns, face->box.x,
-      face->box.y);
+  g_autofree gchar *facts =
+      g_strdup_printf ("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %d %d",
+          record->source->label, face->track, record->start_ns, record->end_ns, face->box.x,
+          face->box.y);
   g_autofree gchar *hex = g_compute_checksum_for_string (G_CHECKSUM_SHA256, facts, -1);
 
   return g_strdup_printf ("%.8s-%.4s-8%.3s-%c%.3s-%.12s", hex, hex + 8, hex + 13,

@@ -15,7 +15,7 @@ typedef struct {
 
   /* The rest is zeros for a face that was never sampled. */
   FiQuality quality; /* Of its best sample. */
-  gboolean is_good;  /* A gallery would take that sample. */
+  gboolean is_good;  /* That is surely a face, and a gallery would take it. */
   GBytes *portraits; /* From fi_portraits_pack(). */
   guint n_portraits;
   GBytes *template; /* Pooled over the track. */
@@ -38,7 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiVisitLog, fi_visit_log_free)
 
 /* Takes each event of @source in turn, and for `left` returns the visit. Otherwise returns NULL,
  * and sets @error only on failure. @captured_us is as for fi_recorder_add_event(). */
-FiVisitRecord *fi_visit_log_add (FiVisitLog *self, FiSource *source, const FiEvent *event,
-    gint64 captured_us, GError **error);
+FiVisitRecord *fi_visit_log_add (
+    FiVisitLog *self, FiSource *source, const FiEvent *event, gint64 captured_us, GError **error);
 
 G_END_DECLS

@@ -98,11 +98,10 @@ add_named_groups (FiNaming *naming, gint person, GArray *visits)
   FiSql *sql = naming->history->sql;
   g_autoptr (GArray) named = fi_naming_list_named_visits (naming, person);
   g_autoptr (GArray) groups = fi_ids_from_rows (fi_sql_query (sql,
-      "SELECT group_id FROM visits v WHERE id IN " FI_SQL_LIST (1)
-      " AND role + 0 = " G_STRINGIFY (FI_ROLE_EXEMPLAR)
+      "SELECT group_id FROM visits v WHERE id" FI_IN_LIST " AND role + 0 = ?3"
       " AND (SELECT n_visits FROM visit_groups WHERE id = v.group_id) > 1"
-      " UNION SELECT group_id FROM visits WHERE id IN " FI_SQL_LIST (2) " AND group_id IS NOT NULL",
-      "ll", visits, named));
+      " UNION SELECT group_id FROM visits WHERE group_id IS NOT NULL AND id IN " FI_SQL_LIST (2),
+      "lli", visits, named, (gint64) FI_ROLE_EXEMPLAR));
   g_autoptr (GArray) own = fi_ids_new ();
 
   fi_naming_judge_groups (naming, groups);
@@ -111,8 +110,7 @@ add_named_groups (FiNaming *naming, gint person, GArray *visits)
       fi_ids_add (own, FI_ID (groups, i));
   }
 
-  FiRows *rows =
-      fi_sql_query (sql, "SELECT id FROM visits WHERE group_id IN " FI_SQL_LIST (1), "l", own);
+  FiRows *rows = fi_sql_query (sql, "SELECT id FROM visits WHERE group_id" FI_IN_LIST, "l", own);
   while (fi_rows_next (rows))
     fi_ids_add (visits, fi_row_int (rows, 0));
   g_array_append_vals (visits, named->data, named->len);
@@ -149,7 +147,7 @@ match_visits (FiHistory *history, gconstpointer photo, const GArray *visits, GHa
   const FiTemplates gallery = { 1, photo, (const guint32[]){ 0 }, 1 };
   g_autoptr (GHashTable) templates = fi_templates_read (history, visits);
   FiRows *rows = fi_sql_query (history->sql,
-      "SELECT id, quality, least_quality FROM visits WHERE id IN " FI_SQL_LIST (1), "l", visits);
+      "SELECT id, quality, least_quality FROM visits WHERE id" FI_IN_LIST, "l", visits);
 
   while (fi_rows_next (rows)) {
     gpointer visit = FI_KEY (fi_row_int (rows, 0));

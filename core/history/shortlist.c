@@ -31,7 +31,7 @@ read_visits (FiShortlist *self, FiHistory *history, FiRecipe recipe)
   FiRows *rows = fi_sql_stream (history->sql,
       "SELECT v.id, v.is_good, s.data FROM visits v"
       " JOIN sketches s ON s.visit_id = v.id AND s.recipe_id = ?"
-      " WHERE v.id > ? AND v.id <= ? AND NOT" FI_ROLE_IS (SETTLED) "ORDER BY v.id",
+      " WHERE v.id > ? AND v.id <= ? AND NOT" FI_IS_SETTLED "ORDER BY v.id",
       "iii", recipe.id, self->last_visit, recipe.whole_until);
 
   while (fi_rows_next (rows)) {
@@ -119,7 +119,7 @@ look_up (FiHistory *history, GPtrArray *entries, GArray *neighbours, guint n_fou
     fi_ids_add (ids, ((Entry *) entries->pdata[i])->visit);
 
   FiRows *rows = fi_sql_query (
-      history->sql, "SELECT id, role, group_id FROM visits WHERE id IN " FI_SQL_LIST (1), "l", ids);
+      history->sql, "SELECT id, role, group_id FROM visits WHERE id" FI_IN_LIST, "l", ids);
   while (fi_rows_next (rows)) {
     gint64 visit = fi_row_int (rows, 0);
 

@@ -2,53 +2,56 @@
 
 #include "history/shortlist.h"
 
+static const gchar schema[] =
+    "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);"
+
+    "CREATE TABLE sources (id " FI_SQL_ID ", kind INTEGER NOT NULL, label TEXT NOT NULL,"
+    " name TEXT NOT NULL, keep_us INTEGER, path TEXT, fingerprint INTEGER,"
+    " is_whole INTEGER NOT NULL, rate_n INTEGER, rate_d INTEGER, timecode TEXT);"
+    "CREATE UNIQUE INDEX sources_by_label ON sources (kind, label);"
+    "CREATE INDEX sources_by_path ON sources (path);"
+
+    "CREATE TABLE visits (id " FI_SQL_ID ", uuid TEXT NOT NULL, source_id INTEGER NOT NULL,"
+    " start_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL, time_us INTEGER NOT NULL,"
+    " n_portraits INTEGER NOT NULL, quality REAL NOT NULL, least_quality REAL NOT NULL,"
+    " is_good INTEGER NOT NULL, role INTEGER NOT NULL, group_id INTEGER, subgroup INTEGER,"
+    " fit REAL);"
+    "CREATE UNIQUE INDEX visits_by_uuid ON visits (uuid);"
+    "CREATE INDEX visits_by_time ON visits (time_us, id, source_id, group_id);"
+    "CREATE INDEX visits_by_source ON visits (source_id, time_us);"
+    "CREATE INDEX visits_by_group ON visits (group_id, source_id, time_us);"
+    "CREATE INDEX exemplars ON visits (group_id) WHERE" FI_IS_EXEMPLAR ";"
+    "CREATE INDEX pending ON visits (id) WHERE" FI_IS_PENDING ";"
+
+    "CREATE TABLE companions (visit_id INTEGER NOT NULL, other_id INTEGER NOT NULL,"
+    " PRIMARY KEY (visit_id, other_id));"
+    "CREATE TABLE portraits (visit_id INTEGER PRIMARY KEY, " FI_SQL_PAYLOAD ");"
+
+    "CREATE TABLE recipes (id " FI_SQL_ID ", name TEXT NOT NULL UNIQUE,"
+    " used_us INTEGER NOT NULL, whole_until INTEGER NOT NULL);"
+    "CREATE TABLE templates (visit_id INTEGER NOT NULL, recipe_id INTEGER NOT NULL,"
+    " " FI_SQL_PAYLOAD ", PRIMARY KEY (visit_id, recipe_id));"
+    "CREATE TABLE sketches (visit_id INTEGER NOT NULL, recipe_id INTEGER NOT NULL, data BLOB,"
+    " PRIMARY KEY (visit_id, recipe_id));"
+
+    "CREATE TABLE visit_groups (id " FI_SQL_ID ", n_visits INTEGER NOT NULL,"
+    " is_ignored INTEGER NOT NULL, merged_into INTEGER);"
+    "CREATE INDEX groups_by_size ON visit_groups (is_ignored, n_visits DESC, id);"
+
+    "CREATE TABLE corrections (id " FI_SQL_ID ", kind INTEGER NOT NULL, visit_id INTEGER,"
+    " group_id INTEGER, name TEXT, photo INTEGER);"
+    "CREATE TABLE moves (id " FI_SQL_ID ", correction_id INTEGER NOT NULL,"
+    " visit_id INTEGER NOT NULL, group_id INTEGER NOT NULL, subgroup INTEGER, fit REAL,"
+    " is_barred INTEGER NOT NULL);"
+    "CREATE INDEX moves_by_visit ON moves (visit_id);";
+
 const FiSqlKind fi_history_kind = {
   .noun = "history",
   .advice = "give a file made by `faceident index` or faceidenthistory",
   .fault = FI_ERROR_HISTORY,
   .application_id = 0x46694869, /* "FiHi" */
   .format = 1,
-  .schema =
-      "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);"
-
-      "CREATE TABLE sources (id " FI_SQL_ID ", kind INTEGER NOT NULL, label TEXT NOT NULL,"
-      " name TEXT NOT NULL, keep_us INTEGER, path TEXT, fingerprint INTEGER,"
-      " is_whole INTEGER NOT NULL, rate_n INTEGER, rate_d INTEGER, timecode TEXT);"
-      "CREATE UNIQUE INDEX sources_by_label ON sources (kind, label);"
-      "CREATE INDEX sources_by_path ON sources (path);"
-
-      "CREATE TABLE visits (id " FI_SQL_ID ", uuid TEXT NOT NULL, source_id INTEGER NOT NULL,"
-      " start_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL, time_us INTEGER NOT NULL,"
-      " n_portraits INTEGER NOT NULL, quality REAL NOT NULL, least_quality REAL NOT NULL,"
-      " is_good INTEGER NOT NULL, role INTEGER NOT NULL, group_id INTEGER, fit REAL);"
-      "CREATE UNIQUE INDEX visits_by_uuid ON visits (uuid);"
-      "CREATE INDEX visits_by_time ON visits (time_us, id, source_id, group_id);"
-      "CREATE INDEX visits_by_source ON visits (source_id, time_us);"
-      "CREATE INDEX visits_by_group ON visits (group_id, source_id, time_us);"
-      "CREATE INDEX exemplars ON visits (group_id) WHERE" FI_ROLE_IS (EXEMPLAR) ";"
-      "CREATE INDEX pending ON visits (id) WHERE" FI_ROLE_IS (PENDING) ";"
-
-      "CREATE TABLE companions (visit_id INTEGER NOT NULL, other_id INTEGER NOT NULL,"
-      " PRIMARY KEY (visit_id, other_id));"
-      "CREATE TABLE portraits (visit_id INTEGER PRIMARY KEY, " FI_SQL_PAYLOAD ");"
-
-      "CREATE TABLE recipes (id " FI_SQL_ID ", name TEXT NOT NULL UNIQUE,"
-      " used_us INTEGER NOT NULL, whole_until INTEGER NOT NULL);"
-      "CREATE TABLE templates (visit_id INTEGER NOT NULL, recipe_id INTEGER NOT NULL,"
-      " " FI_SQL_PAYLOAD ", PRIMARY KEY (visit_id, recipe_id));"
-      "CREATE TABLE sketches (visit_id INTEGER NOT NULL, recipe_id INTEGER NOT NULL, data BLOB,"
-      " PRIMARY KEY (visit_id, recipe_id));"
-
-      "CREATE TABLE visit_groups (id " FI_SQL_ID ", n_visits INTEGER NOT NULL,"
-      " is_ignored INTEGER NOT NULL, merged_into INTEGER);"
-      "CREATE INDEX groups_by_size ON visit_groups (is_ignored, n_visits DESC, id);"
-
-      "CREATE TABLE corrections (id " FI_SQL_ID ", kind INTEGER NOT NULL, visit_id INTEGER,"
-      " group_id INTEGER, name TEXT, photo INTEGER);"
-      "CREATE TABLE moves (id " FI_SQL_ID ", correction_id INTEGER NOT NULL,"
-      " visit_id INTEGER NOT NULL, group_id INTEGER NOT NULL, fit REAL,"
-      " is_barred INTEGER NOT NULL);"
-      "CREATE INDEX moves_by_visit ON moves (visit_id);",
+  .schema = schema,
 };
 
 G_DEFINE_BOXED_TYPE (FiHistory, fi_history, fi_history_ref, fi_history_unref)

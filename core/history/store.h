@@ -24,10 +24,18 @@ struct _FiHistory {
 
 /* A visit's place among the groups. The numbers are stored. */
 #define FI_ROLE_SETTLED 0  /* In a group; or too poor for any. */
-#define FI_ROLE_EXEMPLAR 1 /* One of the best of its group, which stand for it. */
+#define FI_ROLE_EXEMPLAR 1 /* One of the best of its subgroup, which stand for it. */
 #define FI_ROLE_LOOSE 2    /* Too poor to found a group, and has matched none yet. */
 #define FI_ROLE_PENDING 3  /* Not compared yet. */
-#define FI_ROLE_IS(role) " role = " G_STRINGIFY (FI_ROLE_##role) " "
+
+/* The same for SQL, which uses a partial index only if it is given the very number. */
+#define FI_IS_SETTLED " role = " G_STRINGIFY (FI_ROLE_SETTLED) " "
+#define FI_IS_EXEMPLAR " role = " G_STRINGIFY (FI_ROLE_EXEMPLAR) " "
+#define FI_IS_LOOSE " role = " G_STRINGIFY (FI_ROLE_LOOSE) " "
+#define FI_IS_PENDING " role = " G_STRINGIFY (FI_ROLE_PENDING) " "
+
+/* For the list that is a statement's first parameter. */
+#define FI_IN_LIST " IN " FI_SQL_LIST (1) " "
 
 /* Rows that hold faces are read this many at a time. */
 #define FI_BATCH_ROWS 256

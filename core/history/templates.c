@@ -41,8 +41,9 @@ fi_recipe_advance (FiHistory *history)
   gint64 until = missing->len > 0 ? FI_ID (missing, 0) - 1
                                   : fi_sql_run (history->sql, "SELECT max(id) FROM visits", "");
 
-  fi_sql_run (history->sql, "UPDATE recipes SET whole_until = ?1 WHERE name = ?2 AND whole_until < ?1",
-      "is", until, history->matcher->recipe);
+  fi_sql_run (history->sql,
+      "UPDATE recipes SET whole_until = ?1 WHERE name = ?2 AND whole_until < ?1", "is", until,
+      history->matcher->recipe);
   return missing->len == 0;
 }
 
@@ -117,8 +118,7 @@ fi_portraits_read (FiHistory *history, const GArray *visits)
 {
   return read_payloads (
       fi_sql_query (history->sql,
-          "SELECT visit_id, crc, data FROM portraits WHERE visit_id IN " FI_SQL_LIST (1), "l",
-          visits),
+          "SELECT visit_id, crc, data FROM portraits WHERE visit_id" FI_IN_LIST, "l", visits),
       0);
 }
 
@@ -142,12 +142,12 @@ GHashTable *
 fi_templates_read (FiHistory *history, const GArray *visits)
 {
   g_autoptr (GArray) missing = fi_ids_new ();
-  GHashTable *templates = read_payloads (
-      fi_sql_query (history->sql,
-          "SELECT visit_id, crc, data FROM templates WHERE visit_id IN " FI_SQL_LIST (1)
-          " AND recipe_id = (SELECT id FROM recipes WHERE name = ?2)",
-          "ls", visits, history->matcher->recipe),
-      history->matcher->template_bytes);
+  GHashTable *templates =
+      read_payloads (fi_sql_query (history->sql,
+                         "SELECT visit_id, crc, data FROM templates WHERE visit_id" FI_IN_LIST
+                         " AND recipe_id = (SELECT id FROM recipes WHERE name = ?2)",
+                         "ls", visits, history->matcher->recipe),
+          history->matcher->template_bytes);
 
   for (guint i = 0; i < visits->len; i++) {
     if (!g_hash_table_contains (templates, FI_KEY (FI_ID (visits, i))))
@@ -166,48 +166,65 @@ fi_row_quality (FiRows *rows, gint column)
 }
 
 static void
-exemplars_free (gpointer data)
+exemplars_clear (gpointer data)
 {
   FiExemplars *self = data;
 
   for (guint i = 0; i < self->n; i++)
     g_bytes_unref (self->visits[i].template);
-  g_free (self);
 }
 
 typedef struct {
-  gint64 group;
+  gint64 group, subgroup;
   FiQuality quality;
 } Exemplar;
+
+/* Those of one subgroup come together. */
+static void
+add_exemplar (GArray *subgroups, const Exemplar *one, GBytes *template)
+{
+  if (subgroups->len == 0 ||
+      g_array_index (subgroups, FiExemplars, subgroups->len - 1).subgroup != one->subgroup)
+    g_array_append_vals (subgroups, &(FiExemplars){ .subgroup = one->subgroup }, 1);
+
+  FiExemplars *exemplars = &g_array_index (subgroups, FiExemplars, subgroups->len - 1);
+  if (exemplars->n < FI_MAX_EXEMPLARS) {
+    exemplars->visits[exemplars->n].quality = one->quality;
+    exemplars->visits[exemplars->n++].template = g_bytes_ref (template);
+  }
+}
 
 GHashTable *
 fi_exemplars_read (FiHistory *history, const GArray *groups)
 {
-  GHashTable *table = g_hash_table_new_full (NULL, NULL, NULL, exemplars_free);
+  GHashTable *table = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Exemplar));
   g_autoptr (GArray) visits = fi_ids_new ();
   FiRows *rows = fi_sql_query (history->sql,
-      "SELECT id, group_id, quality, least_quality FROM visits"
-      " WHERE" FI_ROLE_IS (EXEMPLAR) "AND group_id IN " FI_SQL_LIST (1) " ORDER BY quality DESC, id",
+      "SELECT id, group_id, subgroup, quality, least_quality FROM visits"
+      " WHERE" FI_IS_EXEMPLAR "AND group_id" FI_IN_LIST " ORDER BY subgroup, quality DESC, id",
       "l", groups);
 
   while (fi_rows_next (rows)) {
+    Exemplar one = { fi_row_int (rows, 1), fi_row_int (rows, 2), fi_row_quality (rows, 3) };
+
     fi_ids_add (visits, fi_row_int (rows, 0));
-    g_array_append_vals (found, &(Exemplar){ fi_row_int (rows, 1), fi_row_quality (rows, 2) }, 1);
+    g_array_append_val (found, one);
   }
-  for (guint i = 0; i < groups->len; i++)
-    g_hash_table_insert (table, FI_KEY (FI_ID (groups, i)), g_new0 (FiExemplars, 1));
+  for (guint i = 0; i < groups->len; i++) {
+    GArray *subgroups = g_array_new (FALSE, FALSE, sizeof (FiExemplars));
+
+    g_array_set_clear_func (subgroups, exemplars_clear);
+    g_hash_table_insert (table, FI_KEY (FI_ID (groups, i)), subgroups);
+  }
 
   g_autoptr (GHashTable) templates = fi_templates_read (history, visits);
   for (guint i = 0; i < visits->len; i++) {
     const Exemplar *one = &g_array_index (found, Exemplar, i);
-    FiExemplars *exemplars = g_hash_table_lookup (table, FI_KEY (one->group));
     GBytes *template = g_hash_table_lookup (templates, FI_KEY (FI_ID (visits, i)));
 
-    if (template && exemplars->n < FI_MAX_EXEMPLARS) {
-      exemplars->visits[exemplars->n].quality = one->quality;
-      exemplars->visits[exemplars->n++].template = g_bytes_ref (template);
-    }
+    if (template)
+      add_exemplar (g_hash_table_lookup (table, FI_KEY (one->group)), one, template);
   }
   return table;
 }

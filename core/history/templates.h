@@ -38,10 +38,14 @@ gboolean fi_template_compute (
 GHashTable *fi_templates_read (FiHistory *history, const GArray *visits);
 GHashTable *fi_portraits_read (FiHistory *history, const GArray *visits);
 
-/* The few best visits of a group, which stand for it. */
+/* The few best visits of a subgroup, which stand for it. A group has one subgroup, until a user
+ * says that another group is the same person: a child and the adult are each still matched as
+ * themselves.
+ */
 #define FI_MAX_EXEMPLARS 8
 
 typedef struct {
+  gint64 subgroup;
   guint n;
   struct {
     FiQuality quality;
@@ -49,7 +53,7 @@ typedef struct {
   } visits[FI_MAX_EXEMPLARS]; /* The best first. */
 } FiExemplars;
 
-/* Returns a table from the ids of @groups to their FiExemplars. */
+/* Returns a table from the ids of @groups to arrays of FiExemplars. */
 GHashTable *fi_exemplars_read (FiHistory *history, const GArray *groups);
 
 /* The quality in the columns "quality, least_quality", selected from @column on. */

@@ -53,7 +53,7 @@ fi_history_catch_up (FiHistory *self, guint n_threads, gboolean *is_done, GError
   g_auto (Step) step = { self, .visits = fi_templates_find_missing (self, STEP_VISITS) };
   step.portraits = fi_portraits_read (self, step.visits);
   *is_done = step.visits->len == 0 &&
-      !fi_sql_run (self->sql, "SELECT id FROM visits WHERE" FI_ROLE_IS (PENDING) "LIMIT 1", "");
+      !fi_sql_run (self->sql, "SELECT id FROM visits WHERE" FI_IS_PENDING "LIMIT 1", "");
   if (!fi_sql_end (self->sql, error))
     return FALSE;
   if (*is_done)

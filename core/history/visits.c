@@ -63,7 +63,8 @@ fi_history_get_visit (FiHistory *self, const gchar *uuid, GError **error)
 }
 
 static GPtrArray *
-read_portraits (FiHistory *self, const gchar *uuid, GPtrArray *(*convert) (GBytes *packed), GError **error)
+read_portraits (
+    FiHistory *self, const gchar *uuid, GPtrArray *(*convert) (GBytes *packed), GError **error)
 {
   fi_sql_begin (self->sql, FI_ACCESS_READ);
 

@@ -23,11 +23,11 @@ struct _FiWriter {
 
   /* The rest is under the lock. */
   guint n_users;
-  GQueue waiting;    /* Of FiVisitRecord, the oldest first. */
-  guint n_taken;     /* Those that are being stored. */
-  guint n_dropped;   /* Since the history was last written. */
-  guint64 n_added;   /* Ever. */
-  GQueue cameras;    /* Of FiSource, whose keep_us has yet to be stored. */
+  GQueue waiting;     /* Of FiVisitRecord, the oldest first. */
+  guint n_taken;      /* Those that are being stored. */
+  guint n_dropped;    /* Since the history was last written. */
+  guint64 n_added;    /* Ever. */
+  GQueue cameras;     /* Of FiSource, whose keep_us has yet to be stored. */
   gboolean is_behind; /* There is work for fi_history_catch_up(). */
   gint64 retry_at_us, expire_at_us, expiry_us;
   GError *failure; /* Of the last attempt, or NULL. */
@@ -84,8 +84,8 @@ end_attempt (FiWriter *self, GError *error)
 {
   if (error && !self->failure)
     post_warning (self,
-        g_error_new (error->domain, error->code, "visits will wait until the history can be written: %s",
-            error->message));
+        g_error_new (error->domain, error->code,
+            "visits will wait until the history can be written: %s", error->message));
   if (!error && self->n_dropped > 0)
     post_warning (self,
         g_error_new (FI_ERROR, FI_ERROR_LIMIT,
@@ -156,8 +156,8 @@ must_expire (const FiWriter *self)
   return self->expire_at_us <= g_get_monotonic_time ();
 }
 
-/* Expiry comes before new visits, since it makes room for them, but is not tried again at once if it
- * fails. Catching up takes one thread, and leaves the rest to the cameras. */
+/* Expiry comes before new visits, since it makes room for them, but is not tried again at once if
+ * it fails. Catching up takes one thread, and leaves the rest to the cameras. */
 static void
 attempt (FiWriter *self)
 {
@@ -170,10 +170,10 @@ attempt (FiWriter *self)
   if (self->cameras.length > 0) {
     store_camera (self, &error);
   } else if (must_expire (self)) {
-    self->expire_at_us = g_get_monotonic_time () + self->expiry_us;
     g_mutex_unlock (&lock);
     fi_history_expire (self->history, &error);
     g_mutex_lock (&lock);
+    self->expire_at_us = g_get_monotonic_time () + self->expiry_us;
   } else if (self->waiting.length > 0) {
     store_visits (self, &error);
   } else {
@@ -325,7 +325,8 @@ fi_writer_add_camera (FiWriter *self, FiSource *camera)
   for (GList *link = self->cameras.head; link; link = link->next) {
     const FiSource *other = link->data;
 
-    if (!link->next && g_str_equal (other->label, camera->label) && other->keep_us == camera->keep_us)
+    if (!link->next && g_str_equal (other->label, camera->label) &&
+        other->keep_us == camera->keep_us)
       return;
   }
   g_queue_push_tail (&self->cameras, fi_source_ref (camera));

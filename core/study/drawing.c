@@ -16,7 +16,8 @@ fi_drawing_transform (cairo_t *cr, const FiAffine *map)
 }
 
 void
-fi_drawing_write (cairo_t *cr, gdouble x, gdouble y, gint width, const gchar *font, const gchar *text)
+fi_drawing_write (
+    cairo_t *cr, gdouble x, gdouble y, gint width, const gchar *font, const gchar *text)
 {
   g_autoptr (PangoLayout) layout = pango_cairo_create_layout (cr);
   g_autoptr (PangoFontDescription) description = pango_font_description_from_string (font);

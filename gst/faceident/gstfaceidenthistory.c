@@ -108,7 +108,8 @@ flush (GstFaceIdentHistory *self)
     return;
   if (!fi_recorder_flush (recorder, &error))
     GST_ELEMENT_WARNING (self, RESOURCE, WRITE,
-        ("Some visits are not stored, and will be lost if the program ends now: %s", error->message),
+        ("Some visits are not stored, and will be lost if the program ends now: %s",
+            error->message),
         (NULL));
   else
     pass_on_warning (self, recorder);
@@ -158,7 +159,8 @@ gst_face_ident_history_start (GstBaseTransform *transform)
   g_autoptr (GError) error = NULL;
   gdouble keep_days;
 
-  g_object_get (self, "location", &location, "model-dir", &model_dir, "keep-days", &keep_days, NULL);
+  g_object_get (
+      self, "location", &location, "model-dir", &model_dir, "keep-days", &keep_days, NULL);
   if (!location) {
     GST_ELEMENT_ERROR (
         self, RESOURCE, SETTINGS, ("Set location to the history's file or URI."), (NULL));

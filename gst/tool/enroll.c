@@ -4,8 +4,8 @@
 #include "cli/progress.h"
 #include "cli/table.h"
 #include "commands.h"
-#include "visits/enroll-group.h"
 #include "video/reader.h"
+#include "visits/enroll-group.h"
 
 typedef struct {
   gboolean json;
@@ -208,7 +208,8 @@ command_enroll (gchar **words)
   params.name = normalised;
   params.face = face_number;
 
-  const gchar *fault = enroll_group_find_fault (history, group, &params, g_strv_length (arguments) - 1);
+  const gchar *fault =
+      enroll_group_find_fault (history, group, &params, g_strv_length (arguments) - 1);
   if (fault) {
     cli_message ("%s", fault);
     fputs ("Usage: faceident enroll GALLERY [PATH...]\n", stderr);

@@ -7,7 +7,7 @@
 #include "visits/indexer.h"
 #include "visits/reading.h"
 
-#define DEFAULT_RATE 5
+#define DEFAULT_RATE 3
 
 typedef struct {
   gboolean json;

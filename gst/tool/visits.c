@@ -4,10 +4,10 @@
 #include "cli/progress.h"
 #include "cli/table.h"
 #include "commands.h"
-#include "visits/export.h"
-#include "visits/reading.h"
 #include "history/sources.h"
 #include "video/report.h"
+#include "visits/export.h"
+#include "visits/reading.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -136,8 +136,8 @@ print_edl (FiHistory *history, const GPtrArray *visits, const gchar *timecode, G
 }
 
 static gboolean
-print_visits (
-    FiHistory *history, GPtrArray *visits, const gchar *format, const gchar *timecode, GError **error)
+print_visits (FiHistory *history, GPtrArray *visits, const gchar *format, const gchar *timecode,
+    GError **error)
 {
   g_ptr_array_sort (visits, oldest_first);
   if (g_str_equal (format, "json"))

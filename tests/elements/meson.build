@@ -9,6 +9,8 @@ foreach name : ['analytics', 'frames', 'hardware', 'logging', 'painting', 'setti
   suites += {'elements-' + name: {'sources': files(name + '.c'), 'dependencies': rig_dep}}
 endforeach
 
+suites += {'elements-history': {'sources': files('history.c'), 'dependencies': rig_dep}}
+
 if mosquitto_dep.found()
   suites += {'elements-outage': {'sources': files('outage.c'), 'dependencies': rig_dep}}
 endif

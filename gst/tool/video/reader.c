@@ -3,6 +3,7 @@
 #include "faceident/elements.h"
 #include "faceident/filter.h"
 #include "video/chain.h"
+#include "video/thinning.h"
 
 /* The elements' base class already turns buffers into images. */
 #define VIDEO_TYPE_READER (video_reader_get_type ())
@@ -125,6 +126,8 @@ video_read_some (const gchar *path, const VideoReading *reading, GError **error)
   if (!decoder)
     return VIDEO_FAILED;
   g_once (&registered, register_reader, NULL);
+  if (reading->spacing_ns > 0)
+    video_thin_out (video_decoder_get_pipeline (decoder), reading->spacing_ns);
   if (reading->facts)
     video_facts_read_file (reading->facts, path);
 
@@ -135,6 +138,6 @@ video_read_some (const gchar *path, const VideoReading *reading, GError **error)
 
   VideoReader *reader = chain->pdata[1];
   reader->reading = reading;
-  return video_decoder_run (
-      decoder, chain->pdata[0], &(VideoHooks){ .warn = reading->warn, .data = reading->data }, error);
+  return video_decoder_run (decoder, chain->pdata[0],
+      &(VideoHooks){ .warn = reading->warn, .data = reading->data }, error);
 }

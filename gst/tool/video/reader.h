@@ -21,7 +21,7 @@ typedef struct {
   VideoFrameFunc func;
   VideoWarnFunc warn;
   gpointer data;
-  /* Only the first frame of each such span is given, and the last of all. 0 gives every frame. */
+  /* Only one frame of each such span is given, and the last of all. 0 gives every frame. */
   guint64 spacing_ns;
   /* Filled in as far as can be before the first frame, and the rest by the end. May be NULL. */
   VideoFacts *facts;

@@ -27,8 +27,8 @@ video_timecode_parse (VideoTimecode *self, const gchar *text, guint base)
 
   guint64 minutes = values[0] * 60 + values[1];
   *self = (VideoTimecode){ .base = base, .drops_frames = strchr (text, ';') && base % 30 == 0 };
-  self->frame =
-      (minutes * 60 + values[2]) * base + values[3] - count_dropped (self) * (minutes - minutes / 10);
+  self->frame = (minutes * 60 + values[2]) * base + values[3] -
+      count_dropped (self) * (minutes - minutes / 10);
   return TRUE;
 }
 
@@ -39,7 +39,8 @@ video_timecode_format (const VideoTimecode *self)
   guint64 minute = 60 * (guint64) self->base - dropped, ten_minutes = 10 * minute + dropped;
   guint64 rest = self->frame % ten_minutes;
   guint64 number = self->frame +
-      dropped * (9 * (self->frame / ten_minutes) + (rest < dropped ? 0 : (rest - dropped) / minute));
+      dropped *
+          (9 * (self->frame / ten_minutes) + (rest < dropped ? 0 : (rest - dropped) / minute));
   guint seconds = number / self->base % (24 * 3600UL);
 
   return g_strdup_printf ("%02u:%02u:%02u%c%02u", seconds / 3600, seconds / 60 % 60, seconds % 60,

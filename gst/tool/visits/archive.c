@@ -44,7 +44,8 @@ looks_like_video (const gchar *path, const struct stat *status)
   if (fd >= 0)
     close (fd);
 
-  g_autofree gchar *type = g_content_type_guess (path, size > 0 ? start : NULL, MAX (size, 0), NULL);
+  g_autofree gchar *type =
+      g_content_type_guess (path, size > 0 ? start : NULL, MAX (size, 0), NULL);
   return is_video_type (type);
 }
 

@@ -26,9 +26,11 @@ enroll_group (const gchar *gallery, const gchar *history, const gchar *group,
   options.group = (gchar *) group;
 
   g_autoptr (FiVisitQuery) query = history_make_query (&options, error);
-  g_autoptr (FiHistory) source = query ? history_open (history, FI_OPEN_READ, &options, error) : NULL;
+  g_autoptr (FiHistory) source =
+      query ? history_open (history, FI_OPEN_READ, &options, error) : NULL;
   g_autoptr (FiGroup) found = source ? fi_history_get_group (source, query->group, error) : NULL;
-  g_autoptr (FiGallery) target = found ? fi_gallery_open (gallery, FI_OPEN_CREATE, NULL, error) : NULL;
+  g_autoptr (FiGallery) target =
+      found ? fi_gallery_open (gallery, FI_OPEN_CREATE, NULL, error) : NULL;
   g_autoptr (GPtrArray) photos =
       target ? fi_history_enroll_with (source, query, target, params, error) : NULL;
 

@@ -1,11 +1,11 @@
 /* A marker EDL, as DaVinci Resolve writes one: a CMX 3600 event of one frame for each marker, and
- * under it a line with its name and its length. Other programs take the name from the locator. */
+ * under it a line with its name and its length. Other programs take the name from the comments. */
 #include <math.h>
 #include <stdio.h>
 
+#include "video/timecode.h"
 #include "visits/export.h"
 #include "visits/reading.h"
-#include "video/timecode.h"
 
 #define USUAL_RATE 25
 #define MAX_BASE 1000
@@ -51,7 +51,9 @@ print_marker (const Timeline *timeline, guint number, guint64 first, guint64 las
   /* A bar would begin the next field. */
   g_string_replace (names, "|", "\u00a6", 0);
   printf ("%03u  001      V     C        %s %s %s %s  \n", number, in, out, in, out);
-  printf (" |C:ResolveColorBlue |M:%s |D:%" G_GUINT64_FORMAT "\n", names->str, MAX (last - first, 1));
+  printf (
+      " |C:ResolveColorBlue |M:%s |D:%" G_GUINT64_FORMAT "\n", names->str, MAX (last - first, 1));
+  printf ("* FROM CLIP NAME: %s\n", names->str);
   printf ("* LOC: %s BLUE    %s\n\n", in, names->str);
 }
 

@@ -99,7 +99,8 @@ history_open (const gchar *location, FiOpenMode mode, const HistoryOptions *opti
   if (!history ||
       (roster && !fi_roster_wait_with_progress (roster, NULL, cli_show_loading, NULL, error)))
     return NULL;
-  for (GError *warning; roster && (warning = fi_roster_pop_warning (roster)); g_error_free (warning))
+  for (GError *warning; roster && (warning = fi_roster_pop_warning (roster));
+       g_error_free (warning))
     cli_message ("%s", warning->message);
   fi_history_set_roster (history, roster, options->false_alarm_rate);
   update (history, roster || options->like);

@@ -39,8 +39,8 @@ draw_face (cairo_t *cr, gdouble x, gdouble y, const FiPortrait *portrait)
 static void
 draw_group (cairo_t *cr, gdouble x, gdouble y, const FiGroup *group, const GPtrArray *portraits)
 {
-  g_autofree gchar *title =
-      g_strdup_printf ("\u200e%" G_GINT64_FORMAT "  %s", group->number, group->name ? group->name : "");
+  g_autofree gchar *title = g_strdup_printf (
+      "\u200e%" G_GINT64_FORMAT "  %s", group->number, group->name ? group->name : "");
   g_autofree gchar *detail =
       g_strdup_printf ("%u %s", group->n_visits, group->n_visits == 1 ? "visit" : "visits");
 
@@ -68,7 +68,8 @@ sheet_save (FiHistory *history, const GPtrArray *groups, const gchar *path, GErr
     fi_drawing_write (cr, GAP, GAP, TILE, "Sans 13px", "No groups");
   for (guint i = 0; i < MIN (n, groups->len); i++) {
     const FiGroup *group = groups->pdata[i];
-    g_autoptr (GPtrArray) portraits = fi_history_unpack_portraits (history, group->best_visit, error);
+    g_autoptr (GPtrArray) portraits =
+        fi_history_unpack_portraits (history, group->best_visit, error);
     guint row = i / columns;
 
     if (!portraits)

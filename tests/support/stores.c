@@ -1,6 +1,7 @@
 #include "stores.h"
 
-#include "support.h"
+#include <string.h>
+#include <unistd.h>
 
 #define SERVER "FACEIDENT_TEST_SERVER"
 
@@ -21,9 +22,10 @@ fi_test_psql (const gchar *uri, const gchar *format, ...)
   va_end (arguments);
 
   const gchar *argv[] = { "psql", "-Xq", "-d", uri, "-c", sql, NULL };
-  fail_unless (g_spawn_sync (NULL, (gchar **) argv, NULL,
-      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, NULL));
-  fail_unless (status == 0, "psql failed on: %s", sql);
+  if (!g_spawn_sync (NULL, (gchar **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+          NULL, NULL, NULL, NULL, &status, NULL) ||
+      status != 0)
+    g_error ("psql failed on: %s", sql);
 }
 
 static const gchar *

@@ -10,6 +10,7 @@
 #include "faceident/analyzer.h"
 #include "faceident/base.h"
 #include "faceident/boxed.h"
+#include "faceident/covers.h"
 #include "faceident/gallery.h"
 #include "faceident/history.h"
 #include "faceident/image.h"

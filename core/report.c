@@ -5,6 +5,7 @@
 struct _FiReport {
   FiResult result;
   guint top;
+  gboolean cut;
   GArray *faces, *events;
   GPtrArray *verdicts, *samples, *memory; /* What those point into. */
 };
@@ -61,6 +62,7 @@ void
 fi_report_begin (FiReport *self, guint top)
 {
   self->top = top;
+  self->cut = FALSE;
   g_array_set_size (self->faces, 0);
   g_array_set_size (self->events, 0);
   g_ptr_array_set_size (self->verdicts, 0);
@@ -113,6 +115,7 @@ describe (FiReport *self, const FiSighting *sighting)
     .score = NAN,
     .visible = NAN,
     .given = sighting->given,
+    .confidence = sighting->confidence,
   };
 
   if (!verdict)
@@ -168,6 +171,12 @@ fi_report_add_event (FiReport *self, FiEventType type, const gchar *visit, guint
   g_array_append_val (self->events, event);
 }
 
+void
+fi_report_add_cut (FiReport *self)
+{
+  self->cut = TRUE;
+}
+
 static gint
 from_left_to_right (gconstpointer a, gconstpointer b)
 {
@@ -186,6 +195,7 @@ fi_report_finish (FiReport *self, gboolean analysed)
     .n_faces = self->faces->len,
     .events = (const FiEvent *) self->events->data,
     .n_events = self->events->len,
+    .cut = self->cut,
   };
   return &self->result;
 }

@@ -12,6 +12,7 @@ typedef struct {
   FiAffine to_stored;
   guint64 track;
   gint given;
+  gfloat confidence;
   FiStatus status;         /* If known, the person is the verdict's first candidate. */
   FiVerdict *verdict;      /* Or NULL. */
   const FiVerdict *latest; /* That of the latest sample, whose parts are shown; or NULL. */
@@ -37,6 +38,9 @@ void fi_report_add_face (FiReport *self, const FiSighting *sighting);
 /* @samples are the @n_samples best of a visit that has ended, the best first. */
 void fi_report_add_event (FiReport *self, FiEventType type, const gchar *visit, guint64 time_ns,
     const FiSighting *sighting, FiSample *const *samples, guint n_samples);
+
+/* Says that the frame begins a new shot. */
+void fi_report_add_cut (FiReport *self);
 
 /* Valid until the next fi_report_begin(). */
 const FiResult *fi_report_finish (FiReport *self, gboolean analysed);

@@ -65,6 +65,8 @@ fi_still_analyse (const FiMatchContext *context, const FiImage *image, const FiS
         detections ? g_array_index (detections, FiDetection, i).rect : fi_view_bounds (image);
 
     g_array_append_vals (faces, &(FiStillFace){ fi_sighting_at (image, rect), NULL }, 1);
+    g_array_index (faces, FiStillFace, i).sighting.confidence =
+        detections ? g_array_index (detections, FiDetection, i).confidence : 0;
   }
 
   guint n = MIN (faces->len, FI_MAX_MATCHED_FACES);

@@ -43,7 +43,8 @@ suites = {}
 scripts = {}
 benchmarks = {}
 script_benchmarks = {}
-foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 'track', 'history', 'study']
+foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 'track', 'redact',
+  'history', 'study']
   subdir('core' / folder)
 endforeach
 subdir('elements')

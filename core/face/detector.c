@@ -5,8 +5,7 @@
 #include "face/detectors.h"
 #include "face/portrait.h"
 
-#define CLOSE_MARGIN 1.6f     /* The input of a close look, in widths of the face. */
-#define FAINT_CONFIDENCE 0.1f /* The least that is worth one. */
+#define CLOSE_MARGIN 1.6f /* The input of a close look, in widths of the face. */
 /* A close look that finds a face is free, or crowds would be lost. */
 #define MAX_VAIN_LOOKS 32
 
@@ -30,7 +29,8 @@ fi_detection_transform (FiDetection self, const FiAffine *map)
 }
 
 gboolean
-fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GError **error)
+fi_detect_closely (FiEngine *engine, const FiImage *image, gfloat min_confidence, FiDetection *face,
+    GError **error)
 {
   const FiDetectorClass *klass = fi_detector_class_get (engine);
   g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (FiDetection));
@@ -49,7 +49,7 @@ fi_detect_closely (FiEngine *engine, const FiImage *image, FiDetection *face, GE
     return FALSE;
   fi_picture_warp_floats (picture, &to_picture, &klass->levels, side, fi_run_input (run));
   fi_run_invoke (run);
-  klass->decode (run, side, side, FI_WEAK_CONFIDENCE, cells);
+  klass->decode (run, side, side, min_confidence, cells);
 
   g_autoptr (GArray) found = fi_detections_merge (cells);
   for (guint i = 0; i < found->len; i++) {
@@ -71,7 +71,7 @@ fi_detect_confirm (FiEngine *engine, const FiImage *image, FiDetection *face, GE
 
   if (face->confidence >= FI_SURE_CONFIDENCE)
     return TRUE;
-  if (!fi_detect_closely (engine, image, &close, error))
+  if (!fi_detect_closely (engine, image, FI_WEAK_CONFIDENCE, &close, error))
     return FALSE;
 
   gfloat mean = (face->confidence + close.confidence) / 2;
@@ -116,15 +116,6 @@ try_as_crop (
   return TRUE;
 }
 
-static gint
-from_left_to_right (gconstpointer a, gconstpointer b)
-{
-  gfloat first = fi_rect_centre (((const FiDetection *) a)->rect).x;
-  gfloat second = fi_rect_centre (((const FiDetection *) b)->rect).x;
-
-  return (first > second) - (first < second);
-}
-
 /* Appends to @faces. */
 static gboolean
 search_and_confirm (
@@ -134,7 +125,7 @@ search_and_confirm (
   gfloat least_size = search->min_face_size * FI_DETECTOR_SIZE_TOLERANCE;
   FiSearch lenient = *search;
 
-  lenient.min_confidence = MIN (confidence, FAINT_CONFIDENCE);
+  lenient.min_confidence = MIN (confidence, FI_FAINT_CONFIDENCE);
 
   g_autoptr (GArray) candidates = fi_detect_in_pyramid (engine, image, &lenient, error);
   if (!candidates)
@@ -180,9 +171,7 @@ fi_detect_faces (FiEngine *engine, const FiImage *image, const FiSearch *search,
       return NULL;
   }
 
-  GArray *merged = fi_detections_merge (faces);
-  g_array_sort (merged, from_left_to_right);
-  return merged;
+  return fi_detections_merge_in_order (faces);
 }
 
 gboolean

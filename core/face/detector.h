@@ -21,6 +21,7 @@ typedef struct {
  * a new one. */
 #define FI_STRONG_CONFIDENCE 0.6f
 #define FI_WEAK_CONFIDENCE 0.3f
+#define FI_FAINT_CONFIDENCE 0.1f /* The least that is worth a close look. */
 /* What reaches this needs no second opinion. */
 #define FI_SURE_CONFIDENCE 0.8f
 
@@ -41,6 +42,10 @@ typedef struct {
   FiRect region;         /* Where to look; empty for everywhere. */
   guint quarter_turns;   /* Clockwise, of the faces that are expected. */
   gboolean any_way_up;   /* For fi_detect_faces(): if there is no face that way, try the others. */
+  gboolean smooth;       /* Against noise, at the cost of the smallest faces. */
+  gboolean lift_black;   /* A face is found behind a grey bar, but not behind a black one. */
+  gboolean reflect; /* At the edges: half a face is not found, but it is beside its mirror image. */
+  gfloat skip_first, skip_last; /* Shares of the tiles that are left for another time. */
 } FiSearch;
 
 /* Runs the network on tiles of the view, at as many scales as are needed. Returns an array of
@@ -49,9 +54,10 @@ GArray *fi_detect_in_pyramid (
     FiEngine *engine, const FiImage *image, const FiSearch *search, GError **error);
 
 /* Runs the network on one place, upright and at the size that it sees best, and replaces the guess
- * at @face with what it finds there. If there is nothing, sets its confidence to 0. */
-gboolean fi_detect_closely (
-    FiEngine *engine, const FiImage *image, FiDetection *face, GError **error);
+ * at @face with what it finds there. If nothing reaches @min_confidence, sets its confidence to 0.
+ */
+gboolean fi_detect_closely (FiEngine *engine, const FiImage *image, gfloat min_confidence,
+    FiDetection *face, GError **error);
 
 /* Seeks a face within the rectangle of @box, which another detector has given. If there is one, and
  * the box is not already a fair frame for it, replaces @box with it. */

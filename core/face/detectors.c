@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* A box that lies this far inside a likelier one is for a part of the same face. */
+/* A box that lies this far inside a likelier one is for a part of the same face, unless it is
+ * sure. */
 #define INSIDE_SHARE 0.7f
 
 /* YuNet's box runs from the hairline to the chin, so its middle is a little above ours. */
@@ -121,7 +122,9 @@ merge_into_first (FiDetection *faces, guint n_faces)
     sum = (FiRect){ sum.x + weight * rect.x, sum.y + weight * rect.y, sum.w + weight * rect.w,
       sum.h + weight * rect.h };
     total += weight;
-    if (agrees || shared.w * shared.h > INSIDE_SHARE * rect.w * rect.h)
+    if (agrees ||
+        (shared.w * shared.h > INSIDE_SHARE * rect.w * rect.h &&
+            face->confidence < FI_SURE_CONFIDENCE))
       face->confidence = 0;
   }
   best.rect = (FiRect){ sum.x / total, sum.y / total, sum.w / total, sum.h / total };
@@ -142,5 +145,23 @@ fi_detections_merge (GArray *detections)
       g_array_append_val (merged, face);
     }
   }
+  return merged;
+}
+
+static gint
+from_left_to_right (gconstpointer a, gconstpointer b)
+{
+  gfloat first = fi_rect_centre (((const FiDetection *) a)->rect).x;
+  gfloat second = fi_rect_centre (((const FiDetection *) b)->rect).x;
+
+  return (first > second) - (first < second);
+}
+
+GArray *
+fi_detections_merge_in_order (GArray *detections)
+{
+  GArray *merged = fi_detections_merge (detections);
+
+  g_array_sort (merged, from_left_to_right);
   return merged;
 }

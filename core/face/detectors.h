@@ -12,6 +12,9 @@ fi_detector_round_up (gint side)
   return (side + 31) / 32 * 32;
 }
 
+/* In pixels of that input. A runtime takes memory by its area. */
+#define FI_MAX_TILE_AREA (640 * 384)
+
 typedef struct {
   FiModel network;
   FiLevels levels;
@@ -28,5 +31,8 @@ const FiDetectorClass *fi_detector_class_get (const FiEngine *engine);
 /* Neighbouring cells give the same face. Returns an array of FiDetection with each face once, the
  * likeliest first, and uses up @detections. */
 GArray *fi_detections_merge (GArray *detections);
+
+/* Likewise, from left to right. */
+GArray *fi_detections_merge_in_order (GArray *detections);
 
 G_END_DECLS

@@ -4,10 +4,9 @@
 #include "face/detectors.h"
 #include "faceident/batch.h"
 
-/* In pixels of the network's input. A runtime takes memory by its area. */
-#define MAX_TILE_AREA (640 * 384)
+/* In pixels of the network's input. */
 #define TILE_OVERLAP 64
-#define BORDER 12 /* Left around a picture so small that a face may fill it. */
+#define BORDER 12 /* Around a picture that is reflected, or so small that a face may fill it. */
 
 /* A picture is never shrunk below this many of the faces that the network sees best. */
 #define SMALL_PICTURE 1.4f
@@ -28,7 +27,7 @@ typedef struct {
   const FiDetectorClass *klass;
   const FiImage *image;
   gfloat min_confidence;
-  guint quarter_turns;
+  const FiSearch *search;
   GArray *passes;
   GArray *detections;
   GError **error;
@@ -53,9 +52,14 @@ search_tile (guint job, guint thread, gpointer data, GError **error)
   FiAffine to_view;
   g_autoptr (FiPicture) picture = fi_view_extract (self->image, pass->tile, pass->scale, &to_view);
 
-  fi_picture_turn_back (&picture, self->quarter_turns, &to_view);
+  fi_picture_turn_back (&picture, self->search->quarter_turns, &to_view);
+  if (self->search->lift_black)
+    fi_picture_lift_black (picture);
+  if (self->search->smooth)
+    fi_picture_smooth (picture);
 
-  gint border = MAX (picture->width, picture->height) <= SMALL_PICTURE * self->klass->best_face + 1
+  gint border = self->search->reflect ||
+          MAX (picture->width, picture->height) <= SMALL_PICTURE * self->klass->best_face + 1
       ? BORDER
       : 0;
   gint width = fi_detector_round_up (picture->width + 2 * border);
@@ -69,8 +73,12 @@ search_tile (guint job, guint thread, gpointer data, GError **error)
 
   GArray *found = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   gfloat *input = fi_run_input (run);
-  memset (input, 0, sizeof (gfloat) * width * height * 3);
-  fi_picture_to_floats (picture, &self->klass->levels, input + (top * width + left) * 3, width);
+  if (self->search->reflect)
+    fi_picture_reflect (&picture, width, height);
+  else
+    memset (input, 0, sizeof (gfloat) * width * height * 3);
+  input += ((height - picture->height) / 2 * width + (width - picture->width) / 2) * 3;
+  fi_picture_to_floats (picture, &self->klass->levels, input, width);
   fi_run_invoke (run);
   self->klass->decode (run, width, height, self->min_confidence, found);
 
@@ -106,7 +114,7 @@ plan_level (Pyramid *self, FiRect region, gfloat scale, gfloat smallest)
   gint columns = 1, rows = 1;
 
   for (; fi_detector_round_up (w * scale) * (gint64) fi_detector_round_up (h * scale) >
-       MAX_TILE_AREA;) {
+       FI_MAX_TILE_AREA;) {
     *(w > h ? &columns : &rows) += 1;
     w = (region.w + (columns - 1) * overlap) / columns;
     h = (region.h + (rows - 1) * overlap) / rows;
@@ -162,10 +170,15 @@ fi_detect_in_pyramid (
   g_autoptr (GArray) passes = g_array_new (FALSE, FALSE, sizeof (Pass));
   g_autoptr (GArray) detections = g_array_new (FALSE, FALSE, sizeof (FiDetection));
   Pyramid self = { engine, fi_detector_class_get (engine), image,
-    search->min_confidence > 0 ? search->min_confidence : FI_STRONG_CONFIDENCE,
-    search->quarter_turns, passes, detections, error };
+    search->min_confidence > 0 ? search->min_confidence : FI_STRONG_CONFIDENCE, search, passes,
+    detections, error };
 
   plan (&self, search);
+
+  guint end = ceilf (passes->len * (1 - CLAMP (search->skip_last, 0, 1)));
+  guint first = ceilf (passes->len * CLAMP (search->skip_first, 0, 1));
+  g_array_set_size (passes, end);
+  g_array_remove_range (passes, 0, MIN (first, end));
   if (!fi_jobs_run (&(FiJobs){ .n_jobs = passes->len,
           .n_threads = fi_engine_get_n_threads (engine),
           .work = search_tile,

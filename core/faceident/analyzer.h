@@ -68,6 +68,7 @@ typedef struct {
    * move with the box between the frames in which the face is matched. */
   FiPoint landmarks[FI_N_LANDMARKS];
   gboolean has_landmarks; /* FALSE for a face that has not been looked at closely. */
+  gfloat confidence; /* The detector's, from 0 to 1; 0 in a frame where it was only followed. */
 
   /*< private >*/
   gpointer reserved[8];
@@ -108,6 +109,7 @@ typedef struct {
   guint n_faces;
   const FiEvent *events;
   guint n_events;
+  gboolean cut; /* The frame begins a new shot. Only a thorough analyzer tells. */
 
   /*< private >*/
   gpointer reserved[4];
@@ -127,7 +129,8 @@ typedef struct {
   const gchar *zones;
   /* For redaction, where a missed face is the worst mistake: search every frame, everywhere, for
    * faces down to FI_THOROUGH_FACE_SIZE, and report doubtful ones too. A face that would otherwise
-   * have been ignored is `uncertain`, and raises no events. */
+   * have been ignored is `uncertain`, and raises no events. FiCovers makes covers of the results.
+   */
   gboolean thorough;
   /* The matcher that a gallery will have; NULL for the default. With "parts", no recognition
    * network runs even while there is no gallery. */

@@ -117,6 +117,14 @@ fi_rect_intersect (FiRect a, FiRect b)
   return (FiRect){ x, y, MAX (right - x, 0), MAX (bottom - y, 0) };
 }
 
+FiRect
+fi_rect_unite (FiRect a, FiRect b)
+{
+  gfloat x = MIN (a.x, b.x), y = MIN (a.y, b.y);
+
+  return (FiRect){ x, y, MAX (a.x + a.w, b.x + b.w) - x, MAX (a.y + a.h, b.y + b.h) - y };
+}
+
 gfloat
 fi_rect_overlap (FiRect a, FiRect b)
 {

@@ -49,6 +49,9 @@ FiRect fi_rect_around (FiPoint centre, gfloat w, gfloat h);
 /* Has no width or no height where the two do not meet. */
 FiRect fi_rect_intersect (FiRect a, FiRect b);
 
+/* The least rectangle that holds both. */
+FiRect fi_rect_unite (FiRect a, FiRect b);
+
 /* Intersection over union, from 0 to 1. */
 gfloat fi_rect_overlap (FiRect a, FiRect b);
 

@@ -68,6 +68,67 @@ fi_picture_turn_back (FiPicture **picture, guint quarter_turns, FiAffine *from_p
   }
 }
 
+static inline gint
+reflect_index (gint index, gint size)
+{
+  return CLAMP (index < 0 ? -1 - index : MIN (index, 2 * size - 1 - index), 0, size - 1);
+}
+
+void
+fi_picture_reflect (FiPicture **picture, gint width, gint height)
+{
+  g_autoptr (FiPicture) inner = *picture;
+  gint left = (width - inner->width) / 2, top = (height - inner->height) / 2;
+
+  *picture = fi_picture_new (width, height);
+  for (gint y = 0; y < height; y++) {
+    const guint8 *from =
+        inner->pixels + (gsize) reflect_index (y - top, inner->height) * inner->width * 4;
+    guint8 *to = (*picture)->pixels + (gsize) y * width * 4;
+
+    memcpy (to + left * 4, from, (gsize) inner->width * 4);
+    for (gint x = 0; x < left; x++)
+      memcpy (to + x * 4, from + reflect_index (x - left, inner->width) * 4, 4);
+    for (gint x = left + inner->width; x < width; x++)
+      memcpy (to + x * 4, from + reflect_index (x - left, inner->width) * 4, 4);
+  }
+}
+
+void
+fi_picture_lift_black (FiPicture *self)
+{
+  const guint32 above_black = 0x00f0f0f0, grey = 0xff707070;
+  gsize n_pixels = (gsize) self->width * self->height;
+
+  for (gsize i = 0; i < n_pixels; i++) {
+    guint32 pixel;
+
+    memcpy (&pixel, self->pixels + 4 * i, 4);
+    pixel = pixel & above_black ? pixel : grey;
+    memcpy (self->pixels + 4 * i, &pixel, 4);
+  }
+}
+
+/* Each byte is mixed with those @step before and after it. */
+static void
+smooth_bytes (guint8 *restrict bytes, gsize n, gsize step)
+{
+  g_autofree guint8 *before = g_memdup2 (bytes, n);
+
+  for (gsize i = step; i + step < n; i++)
+    bytes[i] = (before[i - step] + 2 * before[i] + before[i + step] + 2) / 4;
+}
+
+void
+fi_picture_smooth (FiPicture *self)
+{
+  gsize row_bytes = (gsize) self->width * 4;
+
+  for (gint y = 0; y < self->height; y++)
+    smooth_bytes (self->pixels + y * row_bytes, row_bytes, 4);
+  smooth_bytes (self->pixels, row_bytes * self->height, row_bytes);
+}
+
 /* Interleaving with zeros takes two instructions; left to itself, the compiler moves each byte. */
 static inline Colour
 load (const guint8 *pixel)

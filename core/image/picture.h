@@ -29,6 +29,16 @@ GBytes *fi_picture_to_jpeg (const FiPicture *self, gint quality, GError **error)
  */
 void fi_picture_turn_back (FiPicture **picture, guint quarter_turns, FiAffine *from_picture);
 
+/* Replaces @picture with one of @width x @height, no smaller, that has it in the middle and its
+ * mirror images all around. */
+void fi_picture_reflect (FiPicture **picture, gint width, gint height);
+
+/* Makes grey what is all but pure black. */
+void fi_picture_lift_black (FiPicture *self);
+
+/* Averages each pixel with its neighbours, by weights of 1, 2 and 1 each way. */
+void fi_picture_smooth (FiPicture *self);
+
 /* How a network wants its colours: (byte - offset) * gain. */
 typedef struct {
   gfloat offset, gain;

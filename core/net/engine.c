@@ -22,6 +22,7 @@ typedef struct {
   GCond released;
   GQueue idle; /* Of FiRun, the most recently used first. */
   guint n_lent, most_lent;
+  gint64 idle_pixels; /* If more than usual. */
 } Pool;
 
 struct _FiEngine {
@@ -131,6 +132,14 @@ fi_engine_get_n_threads (const FiEngine *self)
   return self->n_threads;
 }
 
+void
+fi_engine_keep_runtimes (FiEngine *self, gint64 n_pixels)
+{
+  g_mutex_lock (&self->pool->lock);
+  self->pool->idle_pixels = MAX (self->pool->idle_pixels, n_pixels);
+  g_mutex_unlock (&self->pool->lock);
+}
+
 typedef struct {
   FiTask task;
   gpointer data;
@@ -216,7 +225,7 @@ fi_run_release (FiRun *self)
 {
   Pool *pool = self->pool;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool->lock);
-  gint64 room = (gint64) pool->most_lent * IDLE_PIXELS;
+  gint64 room = (gint64) pool->most_lent * MAX (pool->idle_pixels, IDLE_PIXELS);
   FiModel network = self->network;
 
   pool->n_lent--;

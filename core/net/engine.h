@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiEngine, fi_engine_free)
 FiModels *fi_engine_get_models (const FiEngine *self);
 guint fi_engine_get_n_threads (const FiEngine *self);
 
+/* For a caller that goes round many input sizes, of @n_pixels in all: has their runtimes kept. */
+void fi_engine_keep_runtimes (FiEngine *self, gint64 n_pixels);
+
 /* Calls @task for each index below @n_tasks, on those threads, and fails as the first task does. */
 typedef gboolean (*FiTask) (guint index, gpointer data, GError **error);
 gboolean fi_engine_run_tasks (

@@ -45,18 +45,6 @@ observe (GArray *observations, const FiFrameContext *context, FiDetection face, 
     g_array_append_vals (observations, &(FiObservation){ .face = face, .given = given }, 1);
 }
 
-static gboolean
-is_followed (const GPtrArray *tracks, FiRect rect, gfloat least_overlap)
-{
-  for (guint i = 0; i < tracks->len; i++) {
-    const FiTrack *track = tracks->pdata[i];
-
-    if (track->unbroken && fi_rect_overlap (track->expected.rect, rect) >= least_overlap)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 /* A box that is given may hold a face, or a head and shoulders, or a whole person. */
 static gboolean
 observe_given (const GPtrArray *tracks, const FiFrameContext *context, guint index,
@@ -70,7 +58,7 @@ observe_given (const GPtrArray *tracks, const FiFrameContext *context, guint ind
 
   if (frame->boxes[index].w <= 0 || frame->boxes[index].h <= 0 || MIN (rect.w, rect.h) < 0.99f)
     return TRUE;
-  if (!context->hurried && (is_person || !is_followed (tracks, rect, FI_FAIR_FRAME_OVERLAP)) &&
+  if (!context->hurried && (is_person || !fi_tracks_follow (tracks, rect, FI_FAIR_FRAME_OVERLAP)) &&
       !fi_detect_within (context->match->engine, context->image, &face, error))
     return FALSE;
   if (face.confidence > 0 && !(is_person && is_observed (observations, face.rect)))
@@ -88,9 +76,7 @@ plan_search (FiSchedule *self, const FiFrameContext *context, gboolean urgent, F
   *search = (FiSearch){ .min_face_size = params->min_face_size,
     .min_confidence = FI_WEAK_CONFIDENCE,
     .quarter_turns = self->quarter_turns };
-  if (params->thorough)
-    search->min_face_size = MIN (search->min_face_size, FI_THOROUGH_FACE_SIZE);
-  if (params->thorough || params->every_frame)
+  if (params->every_frame)
     return TRUE;
   if (fi_clock_since (clock, self->searched_ns) <= SEARCH_SPACING && !urgent)
     return FALSE;
@@ -109,9 +95,9 @@ static gboolean
 search_frame (FiSchedule *self, const GPtrArray *tracks, const FiFrameContext *context,
     gboolean urgent, GArray *observations, GError **error)
 {
-  FiSearch search;
+  FiSearch search = { 0 };
 
-  if (!plan_search (self, context, urgent, &search))
+  if (!context->params->thorough && !plan_search (self, context, urgent, &search))
     return TRUE;
 
   /* That costs four searches, so it is done less and less often. */
@@ -123,13 +109,14 @@ search_frame (FiSchedule *self, const GPtrArray *tracks, const FiFrameContext *c
         CLAMP (2 * self->turning_spacing_ns, SEARCH_SPACING, WHOLE_SEARCH_SPACING / 2);
   }
 
-  g_autoptr (GArray) faces =
-      fi_detect_faces (context->match->engine, context->image, &search, error);
+  g_autoptr (GArray) faces = context->params->thorough
+      ? fi_search_thoroughly (&self->thorough, tracks, context, self->quarter_turns, error)
+      : fi_detect_faces (context->match->engine, context->image, &search, error);
   for (guint i = 0; faces && i < faces->len; i++) {
     FiDetection face = g_array_index (faces, FiDetection, i);
 
     /* The edge of a region may cut a face, and spoil its box. A close look is safe. */
-    if (search.region.w == 0 || !is_followed (tracks, face.rect, FI_SAME_FACE_OVERLAP))
+    if (search.region.w == 0 || !fi_tracks_follow (tracks, face.rect, FI_SAME_FACE_OVERLAP))
       observe (observations, context, face, -1);
   }
   return faces != NULL;
@@ -158,7 +145,7 @@ observe_track (const FiTrack *track, const GPtrArray *tracks, const FiFrameConte
   gboolean crowded = !context->hurried && track->unbroken && touches_another (track, tracks);
 
   if ((crowded || (!context->hurried && fi_track_needs_detection (track, context))) &&
-      !fi_detect_closely (context->match->engine, context->image, &face, error))
+      !fi_detect_closely (context->match->engine, context->image, FI_WEAK_CONFIDENCE, &face, error))
     return FALSE;
   if ((face.confidence > 0 || (!crowded && fi_track_may_coast (track, context))) &&
       !is_observed (observations, face.rect))

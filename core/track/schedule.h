@@ -1,6 +1,7 @@
 /* The first step: decides where to search in a frame, and runs the detector there. */
 #pragma once
 
+#include "redact/search.h"
 #include "track/changes.h"
 #include "track/track.h"
 
@@ -10,6 +11,7 @@ G_BEGIN_DECLS
 typedef struct {
   FiChanges changes;
   gint64 searched_ns, searched_whole_ns;
+  FiThoroughSearch thorough;
 
   /* The camera may be on its side or upside down, which only a face can show. */
   gboolean has_seen_face;

@@ -1,5 +1,7 @@
 #include "track/track.h"
 
+#include "redact/search.h"
+
 /* A patch has changed by more than this, over and above its usual noise, across every cut between
  * two people in one place and light. */
 #define BREAKING_CHANGE 0.06f
@@ -24,6 +26,7 @@ fi_track_new (FiObservation *observation, const FiFrameContext *context)
   self->identity.status = self->sighting.status = FI_STATUS_UNCERTAIN;
   self->born_ns = self->fitted_ns = context->clock->now_ns;
   self->path.rect = observation->face.rect;
+  self->roll = observation->face.roll;
   self->observation = observation;
   observation->track = self;
   return self;
@@ -78,6 +81,18 @@ fi_track_predict (FiTrack *self, const FiFrameContext *context)
 }
 
 gboolean
+fi_tracks_follow (const GPtrArray *tracks, FiRect rect, gfloat least_overlap)
+{
+  for (guint i = 0; i < tracks->len; i++) {
+    const FiTrack *track = tracks->pdata[i];
+
+    if (track->unbroken && fi_rect_overlap (track->expected.rect, rect) >= least_overlap)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
 fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context)
 {
   const FiClock *clock = context->clock;
@@ -93,8 +108,10 @@ fi_track_needs_detection (const FiTrack *self, const FiFrameContext *context)
 gboolean
 fi_track_may_coast (const FiTrack *self, const FiFrameContext *context)
 {
+  gint64 most_ns = self->state == FI_TRACK_TENTATIVE ? FI_SEARCH_CYCLE : FI_MAX_ABSENCE;
+
   return self->unbroken &&
-      (context->hurried || fi_clock_since (context->clock, self->detected_ns) <= FI_MAX_ABSENCE);
+      (context->hurried || fi_clock_since (context->clock, self->detected_ns) <= most_ns);
 }
 
 gboolean
@@ -110,6 +127,9 @@ fi_track_needs_sample (const FiTrack *self, const FiFrameContext *context)
         identity->status == FI_STATUS_UNCERTAIN ? ALTERED_SPACING : spacing_ns);
   else if (self->fitted_ns < self->sampled_ns)
     spacing_ns = EAGER_SPACING;
+  /* Redaction needs the time, and without a gallery there is nobody to name. */
+  if (context->params->thorough && !context->match->snapshot)
+    spacing_ns = RESTING_SPACING;
   return context->params->every_frame ||
       fi_clock_since (context->clock, self->sampled_ns) >= spacing_ns;
 }

@@ -42,12 +42,15 @@ typedef struct _FiTrack {
   FiSighting sighting;
   guint64 stamp_ns;
   gboolean raised_stranger;
-  guint64 cover_id; /* Of the box that stands for it in redaction; or 0. */
+  guint64 candidate_id; /* For redaction, its id while it is not confirmed; or 0. */
 } FiTrack;
 
 /* A tentative one, on an observation that has none. */
 FiTrack *fi_track_new (FiObservation *observation, const FiFrameContext *context);
 void fi_track_free (FiTrack *self);
+
+/* Whether the picture of one of @tracks has run on to @rect. */
+gboolean fi_tracks_follow (const GPtrArray *tracks, FiRect rect, gfloat least_overlap);
 
 /* Begins a frame: finds where the track's picture has moved to. */
 void fi_track_predict (FiTrack *self, const FiFrameContext *context);

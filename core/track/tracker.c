@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "redact/covers.h"
 #include "track/associate.h"
 #include "track/schedule.h"
 #include "track/visit.h"
@@ -194,7 +193,8 @@ static void
 confirm (FiTracker *self, FiTrack *track)
 {
   track->state = FI_TRACK_CONFIRMED;
-  track->sighting.track = ++self->last_id;
+  track->sighting.track = track->candidate_id ? track->candidate_id : ++self->last_id;
+  track->candidate_id = 0;
   self->schedule.has_seen_face = TRUE;
   self->schedule.quarter_turns = lroundf (track->roll / G_PI_2) & 3;
 }
@@ -261,10 +261,14 @@ fi_tracker_update (FiTracker *self, FiFrameContext *context, GError **error)
   for (guint i = 0; i < self->tracks->len; i++) {
     FiTrack *track = self->tracks->pdata[i];
 
-    if (track->state == FI_TRACK_CONFIRMED)
+    if (track->state == FI_TRACK_CONFIRMED) {
       fi_visit_report (track, context, self->report);
-    else if (context->params->thorough)
-      fi_cover_report (track, context, &self->last_id, self->report);
+    } else if (context->params->thorough && track->observation) {
+      track->candidate_id = track->candidate_id ? track->candidate_id : ++self->last_id;
+      fi_visit_report_candidate (track, context, self->report);
+    }
   }
+  if (self->schedule.thorough.is_cut && !context->hurried)
+    fi_report_add_cut (self->report);
   return TRUE;
 }

@@ -63,6 +63,7 @@ fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report
   track->sighting = fi_sighting_at (context->image, track->path.rect);
   track->sighting.track = before.track;
   track->sighting.given = track->observation->given;
+  track->sighting.confidence = track->observation->face.confidence;
   track->sighting.status = status;
   track->stamp_ns = context->frame->time_ns;
 
@@ -80,6 +81,16 @@ fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report
   }
 
   FiSighting sighting = describe (track);
+  fi_report_add_face (report, &sighting);
+}
+
+void
+fi_visit_report_candidate (const FiTrack *track, const FiFrameContext *context, FiReport *report)
+{
+  FiSighting sighting = fi_sighting_at (context->image, track->path.rect);
+
+  sighting.track = track->candidate_id;
+  sighting.confidence = track->observation->face.confidence;
   fi_report_add_face (report, &sighting);
 }
 

@@ -12,6 +12,10 @@ FiTrack *fi_visits_name (const GPtrArray *tracks);
 /* Adds the face of a confirmed track to @report, with the events that are due. */
 void fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report);
 
+/* For redaction: adds the face of a track that is observed but not confirmed, as `uncertain`. */
+void fi_visit_report_candidate (
+    const FiTrack *track, const FiFrameContext *context, FiReport *report);
+
 /* Adds `left`, unless the track never was a visit. */
 void fi_visit_end (FiTrack *track, FiReport *report);
 

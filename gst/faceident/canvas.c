@@ -172,6 +172,23 @@ repeat_first_row (Window *window)
   }
 }
 
+gdouble
+gst_fi_canvas_measure_light (const GstFiCanvas *self)
+{
+  const gint n_rows = 16, channel = GST_VIDEO_INFO_IS_RGB (&self->frame->info) ? 2 : 1;
+  Window window = open_window (self, self->stored);
+  g_autofree Pixel *row = g_new (Pixel, window.box.w);
+  guint64 sum = 0;
+
+  for (gint i = 0; i < n_rows; i++) {
+    read_row (&window, (2 * i + 1) * window.box.h / (2 * n_rows), row);
+    for (gint x = 0; x < window.box.w; x++)
+      sum +=
+          is_deep (window.format) ? row[x].words[channel] >> 8 : ((guint8 *) row)[4 * x + channel];
+  }
+  return sum / (255.0 * n_rows * window.box.w);
+}
+
 void
 gst_fi_canvas_fill (GstFiCanvas *self, FiBox box, GstFiColour colour)
 {

@@ -25,6 +25,9 @@ cairo_rectangle_t gst_fi_canvas_box_to_view (const GstFiCanvas *self, FiBox box)
 /* The stored pixels that @rect touches, not clipped. */
 FiBox gst_fi_canvas_view_to_box (const GstFiCanvas *self, cairo_rectangle_t rect);
 
+/* The mean luma or green of a few rows spread over the picture, from 0 to 1. */
+gdouble gst_fi_canvas_measure_light (const GstFiCanvas *self);
+
 /* Replaces every sample that @box touches, so it may grow by a pixel where colour is subsampled. */
 void gst_fi_canvas_fill (GstFiCanvas *self, FiBox box, GstFiColour colour);
 

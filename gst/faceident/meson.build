@@ -1,4 +1,4 @@
-elements_sources = files('analytics.c', 'canvas.c', 'colorimetry.c',
+elements_sources = files('analytics.c', 'canvas.c', 'covering.c', 'colorimetry.c',
   'events.c', 'filter.c', 'frame.c', 'gallery.c', 'labels.c',
   'listener.c', 'meta.c', 'plugin.c', 'regions.c', 'settings.c', 'snapshots.c', 'timing.c',
   'gstfaceident.c', 'gstfaceidentlog.c', 'gstfaceidentoverlay.c', 'gstfaceidentredact.c',

@@ -104,7 +104,8 @@ gst_fi_meta_write (GstBuffer *buffer, const GstFiFindings *findings, const gint 
   for (guint i = 0; i < result->n_faces; i++) {
     GstStructure *face = gst_fi_face_to_structure (&result->faces[i]);
 
-    gst_structure_set (face, "roi-id", G_TYPE_INT, roi_ids[i], NULL);
+    gst_structure_set (face, "roi-id", G_TYPE_INT, roi_ids[i], "confidence", G_TYPE_DOUBLE,
+        (gdouble) result->faces[i].confidence, NULL);
     append_structure (&faces, face);
     grids[i] = result->faces[i].parts;
   }
@@ -112,10 +113,10 @@ gst_fi_meta_write (GstBuffer *buffer, const GstFiFindings *findings, const gint 
   g_autoptr (GBytes) parts = g_bytes_new_take (grids, result->n_faces * sizeof *grids);
   GstStructure *structure = gst_custom_meta_get_structure (
       meta ? meta : gst_buffer_add_custom_meta (buffer, GST_FI_META_NAME));
-  gst_structure_set (structure, "analysed", G_TYPE_BOOLEAN, result->analysed, "source",
-      G_TYPE_STRING, findings->source, "width", G_TYPE_INT, findings->width, "height", G_TYPE_INT,
-      findings->height, "thorough", G_TYPE_BOOLEAN, findings->thorough, "displaced", G_TYPE_BOOLEAN,
-      findings->displaced, "parts", G_TYPE_BYTES, parts, NULL);
+  gst_structure_set (structure, "analysed", G_TYPE_BOOLEAN, result->analysed, "cut", G_TYPE_BOOLEAN,
+      result->cut, "source", G_TYPE_STRING, findings->source, "width", G_TYPE_INT, findings->width,
+      "height", G_TYPE_INT, findings->height, "thorough", G_TYPE_BOOLEAN, findings->thorough,
+      "displaced", G_TYPE_BOOLEAN, findings->displaced, "parts", G_TYPE_BYTES, parts, NULL);
   gst_structure_take_value (structure, "faces", &faces);
 }
 
@@ -171,6 +172,7 @@ get_face (const GstStructure *structure)
   FiCandidate person = get_person (structure);
   guint n_candidates = count_items (structure, "candidates");
   FiCandidate *candidates = g_new (FiCandidate, n_candidates);
+  gdouble confidence = 0;
   FiFace face = {
     .box = get_box (structure),
     .status = get_status (structure),
@@ -183,6 +185,8 @@ get_face (const GstStructure *structure)
     .given = -1,
   };
 
+  gst_structure_get_double (structure, "confidence", &confidence);
+  face.confidence = confidence;
   gst_structure_get_uint64 (structure, "track", &face.track);
   gst_structure_get_double (structure, "visible", &face.visible);
   face.has_landmarks = get_landmarks (structure, face.landmarks);
@@ -206,6 +210,7 @@ gst_fi_meta_read (GstBuffer *buffer)
   g_autoptr (GBytes) parts = NULL;
 
   self->result = (FiResult){ .faces = faces, .n_faces = n_faces };
+  gst_structure_get_boolean (structure, "cut", &self->result.cut);
   self->source = gst_structure_get_string (structure, "source");
   gst_structure_get (structure, "analysed", G_TYPE_BOOLEAN, &self->result.analysed, "width",
       G_TYPE_INT, &self->width, "height", G_TYPE_INT, &self->height, "thorough", G_TYPE_BOOLEAN,

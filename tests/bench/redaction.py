@@ -1,148 +1,208 @@
-"""Checks redaction on real clips, against other people's face detectors.
+"""Measures redaction beside deface, and holds it to the figures of docs/redaction.md.
 
-For each clip it prints how many faces OpenCV's Haar cascade and dlib's HOG find in the original,
-how many of those the output leaves uncovered, how many of the output's faces faceident names, and
-the least share of a frame that is unchanged. With a folder as its argument, it saves a picture of
-each uncovered find there. dlib is run by $FACEIDENT_PEER_PYTHON, and is skipped without it.
+Further words name the parts to run: photos, video, soft, speed. With $FACEIDENT_PICTURES naming a
+folder, the redacted copies are left there to be watched.
 """
 
-import json
+import itertools
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
+from PIL import Image
 
-COVERED_SHARE = 0.9
-UNCHANGED_SHARE = 0.9
-COVER = 0x40
-SMALL_HEIGHT = 400  # dlib enlarges such a picture, to see its faces.
-HAAR = "/usr/share/opencv4/haarcascades/haarcascade_frontalface_default.xml"
+import figures
+import footage
+import peers
+import redacting
+import support
+from peers import numpy
+from videos import ffmpeg, streams
 
+PAGE = "redaction.md"
+DEFACE = peers.BUILD / "tests/peers/deface"
+PICTURES = os.environ.get("FACEIDENT_PICTURES")
 
-def run(*words):
-    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE).stdout
-
-
-def find_with_dlib(path):
-    import dlib
-    detector = dlib.get_frontal_face_detector()
-    print(json.dumps([[[box.left(), box.top(), box.width(), box.height()]
-                       for box in detector(frame, int(len(frame) < SMALL_HEIGHT))]
-                      for frame in np.load(path)]))
-
-
-def find_faces(frames, scratch):
-    """Returns {detector: [[box, ...] for each frame]}."""
-    import cv2
-    cv2.setNumThreads(1)
-    cascade = cv2.CascadeClassifier(HAAR)
-    grey = np.array([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
-    finds = {"haar": [cascade.detectMultiScale(frame, 1.1, 5) for frame in grey]}
-    if "FACEIDENT_PEER_PYTHON" in os.environ:
-        np.save(scratch / "grey.npy", grey)
-        finds["dlib"] = json.loads(run(os.environ["FACEIDENT_PEER_PYTHON"], __file__, "--dlib",
-                                       scratch / "grey.npy"))
-    return finds
+# deface takes a quarter of a second for a large frame, so shots are short and few frames scored.
+N_FRAMES, SCORED = 16, slice(5, None, 8)
+WIDTH, HEIGHT, PAN_STEP = 768, 432, 6
+LONDON_FACE = 115, 115, 222, 235
+DEGRADATIONS = [redacting.NIGHT, "gblur=sigma=3", "noise=alls=50:allf=t", "lutyuv=y=16+val/6",
+                "scale=iw/3:ih/3,scale=iw*3:ih*3:flags=neighbor"]
 
 
-def decode(clip):
-    import cv2
-    capture = cv2.VideoCapture(str(clip))
-    frames = []
-    while (frame := capture.read()[1]) is not None:
-        frames.append(frame[:, :, ::-1])
-    return np.array(frames), round(capture.get(cv2.CAP_PROP_FPS))
+def run(*words, **options):
+    """Runs a program on one core. Returns its seconds of CPU time, and its peak megabytes."""
+    core = max(os.sched_getaffinity(0))
+    with tempfile.TemporaryFile() as said:
+        process = subprocess.Popen(["taskset", "-c", str(core), *map(str, words)], stdout=said,
+                                   stderr=said, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        said.seek(0)
+        if process.returncode:
+            sys.exit(said.read().decode())
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
-def play(frames, rate, elements, scratch):
-    """Returns the frames that come out of the elements, and faceident's faces in each."""
-    frames.tofile(scratch / "in.rgb")
-    log = run("gst-launch-1.0", "-q", *(
-        f"filesrc location={scratch}/in.rgb ! rawvideoparse format=rgb width={frames.shape[2]} "
-        f"height={frames.shape[1]} framerate={rate}/1 ! {elements} ! faceidentlog mode=frames "
-        f"! filesink location={scratch}/out.rgb").split())
-    return (np.fromfile(scratch / "out.rgb", np.uint8).reshape(frames.shape),
-            [json.loads(line)["faces"] for line in log.splitlines()])
+def scan(clip, *options):
+    copy = clip.with_name(f"{clip.stem}-faceident.mp4")
+    (clip.parent / "nobody").mkdir(exist_ok=True)
+    return copy, *run("faceident", "scan", clip.parent / "nobody", clip, "--redact", "all",
+                      "--output", copy, *options)
 
 
-def region(frame, box):
-    x, y, w, h = box
-    return frame[max(y, 0):y + h, max(x, 0):x + w]
+def deface(clip):
+    """At its defaults, and on the backend that `pip install deface` gives, but for black boxes:
+    they can be measured, and hold its ovals."""
+    copy = clip.with_name(f"{clip.stem}-deface.mp4")
+    return copy, *run(sys.executable, "-m", "deface.deface", clip, "--output", copy, "--backend",
+                      "opencv", "--replacewith", "solid",
+                      env={**os.environ, "PYTHONPATH": f"{DEFACE}:{DEFACE.parent}/packages"})
 
 
-def uncovered(output, finds):
-    return [(index, box) for index, boxes in enumerate(finds) for box in boxes
-            if (region(output[index], box) == COVER).all(axis=2).mean() < COVERED_SHARE]
+def measure_photos(scratch):
+    covered, untouched = [], []
+    for path, boxes in redacting.plain_faces().items():
+        photo = redacting.load_photo(path)
+        (copy,), _ = redacting.play([photo])
+        covered += [redacting.covered_share(copy, box) >= redacting.COVERED_SHARE for box in boxes]
+        untouched.append((copy == photo).all(axis=2).mean())
+    shares = numpy.mean(covered), numpy.mean(untouched)
+    figures.report(PAGE, ["photos of crowds"], [f"{share:.1%}" for share in shares], rising=[0, 1])
+    figures.require(shares[0] >= 0.98 and shares[1] >= 0.84, "photos: under 98% or 84%")
 
 
-def save_find(frame, box, path):
-    import cv2
-    x, y, w, h = (int(value) for value in box)
-    picture = cv2.rectangle(frame[:, :, ::-1].copy(), (x, y), (x + w, y + h), (0, 0, 255))
-    cv2.imwrite(str(path), picture)
+def pan_photos(first, step):
+    """Yields for some of the photos the frames of a pan across it, and for each frame the boxes of
+    the plain faces that are at least half in it."""
+    for path, faces in [one for one in redacting.plain_faces().items() if one[1]][first::step]:
+        photo = redacting.load_photo(path)
+        _, y, _, h = faces[0]
+        top = min(max(y + (h - HEIGHT) // 2, 0), len(photo) - HEIGHT)
+        lefts = range(80, 80 + N_FRAMES * PAN_STEP, PAN_STEP)
+        if top >= 0:
+            yield ([photo[top:top + HEIGHT, left:left + WIDTH] for left in lefts],
+                   [[(x - left, y - top, w, h) for x, y, w, h in faces
+                     if 0 <= x + w / 2 - left < WIDTH and 0 <= y + h / 2 - top < HEIGHT]
+                    for left in lefts])
 
 
-def check_clip(clip, gallery, scratch, pictures):
-    frames, rate = decode(clip)
-    output, _ = play(frames, rate, "faceident ! faceidentredact", scratch)
-    row = f"{clip.parent.name}/{clip.stem:42.42}"
-    for detector, finds in find_faces(frames, scratch).items():
-        missed = uncovered(output, finds)
-        row += f" {detector} {len(missed):3} of {sum(map(len, finds)):3} uncovered "
-        for index, box in missed if pictures else []:
-            save_find(output[index], box, pictures / f"{detector}-{clip.stem}-{index}-{box[0]}.jpg")
-
-    _, faces = play(output, rate, f"faceident gallery={gallery} every-frame=true", scratch)
-    named = sum(face["status"] == "known" for frame in faces for face in frame)
-    unchanged = (output == frames).all(axis=3).mean(axis=(1, 2)).min()
-    print(f"{row} {named} named  {unchanged:.1%} unchanged", flush=True)
-    return named == 0 and (clip.suffix == ".gif" or unchanged >= UNCHANGED_SHARE)
+def signers():
+    for clip in footage.first_clips().values():
+        frames = redacting.decode(clip, f"trim=end_frame={N_FRAMES},scale={WIDTH}:-1,"
+                                  f"crop={WIDTH}:{HEIGHT}:0:0")
+        yield frames, [[box] for box in redacting.signer_boxes(frames)]
 
 
-def check_strangers(clips, enrolled, gallery, scratch):
-    """Joins half a second of each clip by hard cuts, with one signer enrolled."""
-    parts = [(clip.parent.name, decode(clip)[0][10:25]) for clip in clips]
-    people = [person for person, frames in parts for _ in frames]
-    frames = np.concatenate([frames for _, frames in parts])
-    output, faces = play(frames, 30, f"faceident gallery={gallery} ! faceidentredact who=strangers",
-                         scratch)
-    # The signer's is the highest of the large faces; a shirt may have another.
-    boxes = [[min((face["box"] for face in frame if face["box"][2] > 50), key=lambda box: box[1])]
-             for frame in faces]
-    shown = [people[index] for index, _ in uncovered(output, boxes)]
-    own, others = shown.count(enrolled), len(shown) - shown.count(enrolled)
-    print(f"who=strangers: {enrolled} shows in {own} of {people.count(enrolled)} frames, "
-          f"others in {others} of {len(people) - people.count(enrolled)}")
-    return own > 0 and others == 0
+def spoil(shots, scratch):
+    for (frames, boxes), filters in zip(shots, itertools.cycle(DEGRADATIONS)):
+        yield redacting.decode(redacting.encode(frames, scratch / "shot.mkv"), filters), boxes
+
+
+def count_showing(frames, boxes, **options):
+    return sum(int(redacting.covered_share(frame, box, **options) < redacting.COVERED_SHARE)
+               for frame, faces in zip(frames, boxes, strict=True) for box in faces)
+
+
+def measure_shots(name, shots, scratch):
+    """Joins the shots by cuts. deface takes each frame alone, so it is given those that are
+    scored. Returns how many faces show after scan, and after deface."""
+    frames, boxes, live = [], [], []
+    for shot, faces in shots:
+        frames += list(shot)
+        boxes += faces[SCORED]
+        live += [frame.copy() for frame in redacting.play(shot)[0][SCORED]]
+    scored = f"select=eq(mod(n\\,{SCORED.step})\\,{SCORED.start})"
+    ours = redacting.decode(scan(redacting.encode(frames, scratch / f"{name}.mkv"))[0], scored)
+    theirs = redacting.decode(deface(redacting.encode(frames[SCORED], scratch / f"{name}.mkv"))[0])
+
+    counts = [count_showing(ours, boxes, error=redacting.CODING_ERROR), count_showing(live, boxes),
+              count_showing(theirs, boxes, colour=0, error=redacting.CODING_ERROR)]
+    total = sum(map(len, boxes))
+    untouched = numpy.mean([(frame == before).all(axis=2).mean()
+                            for frame, before in zip(live, frames[SCORED])])
+    figures.report(PAGE, [name], [*(f"{1 - count / total:.1%}" for count in counts),
+                                  f"{untouched:.1%}"], rising=[0, 1, 3])
+    print(f"  of {total} faces, these show: {counts}")
+    return counts[0], counts[2]
+
+
+def measure_video(scratch):
+    clean = measure_shots("photos panned", pan_photos(0, 2), scratch)
+    spoilt = measure_shots("footage degraded",
+                           spoil(itertools.chain(signers(), pan_photos(1, 6)), scratch), scratch)
+    ours, theirs = map(sum, zip(clean, spoilt))
+    figures.require(ours < theirs / 2, f"video: {ours} faces show, and {theirs} after deface")
+
+
+def measure_soft(scratch):
+    """One crop holds the face in all these photos. Hair and clothes beyond a cover are not hidden,
+    and so are left out."""
+    people = sorted((support.DATA / "london").iterdir())
+    for person, pose in itertools.product(people, ["neutral", "smiling"]):
+        photo = numpy.asarray(Image.open(person / f"{pose}.jpg").convert("RGB").reduce(2))
+        (copy,), _ = redacting.play([photo], "faceident ! faceidentredact style=soft")
+        for folder, picture in (f"bare-{pose}", photo), (f"soft-{pose}", copy):
+            (scratch / folder / person.name).mkdir(parents=True)
+            Image.fromarray(picture).crop(LONDON_FACE).save(
+                scratch / folder / person.name / "1.png")
+
+    for gallery, probes in ("bare", "bare"), ("bare", "soft"), ("soft", "soft"):
+        rows = support.json_lines(subprocess.run(
+            ["faceident", "evaluate", "--gallery", f"{gallery}-neutral", "--probes",
+             f"{probes}-smiling", "--aligned", "--matcher", "fused,parts,union,dsf", "--train",
+             support.DATA / "orl", "--json"],
+            cwd=scratch, check=True, stdout=subprocess.PIPE, text=True).stdout)
+        ranks = [row["rank1"] for row in rows]
+        figures.report(PAGE, [gallery, probes], [f"{rank:.0%}" for rank in ranks], rising=[])
+        figures.require(all(row["probes"] == row["enrolled"] == len(people) for row in rows),
+                        f"{gallery}, {probes}: some photos were not matched")
+        # By chance alone, more than four are right once in 300 runs.
+        figures.require(all((rank * len(people) > 4.5) == (probes == "bare") for rank in ranks),
+                        f"{gallery}, {probes}: the first ranks are {ranks}")
+
+
+def measure_speed(scratch):
+    """Two signers side by side, in a picture that pans."""
+    first, second, *_ = footage.first_clips().values()
+    for height, n_frames in (720, 60), (2160, 16):
+        ffmpeg(scratch, "-i", first, "-i", second, "-filter_complex",
+               f"hstack,crop=1067:480:106+100*sin(n/20):0,scale={height * 16 // 9}:{height},"
+               "setsar=1", "-an", "-frames:v", n_frames, "-preset", "veryfast", f"{height}.mp4")
+    ffmpeg(scratch, "-i", "720.mp4", "-vf", "split[on][back];[back]reverse[back];[on][back]concat,"
+           "loop=2:120", "-fps_mode", "passthrough", "-preset", "veryfast", "long.mp4")
+
+    def redact(clip):
+        return run(*f"gst-launch-1.0 filesrc location={clip} ! decodebin ! faceident "
+                   "! faceidentredact ! fakesink".split(), cwd=scratch)
+
+    rate = int(streams(scratch / "long.mp4")[0]["nb_frames"]) / redact("long.mp4")[0]
+    share = scan(scratch / "720.mp4")[1] / deface(scratch / "720.mp4")[1]
+    peak = max(redact("2160.mp4")[1], scan(scratch / "2160.mp4")[2])
+    print(f"720p: {rate:.0f} frames a second; scan takes {share:.0%} of deface's time; "
+          f"4K: {peak:.0f} MB")
+    figures.require(rate >= 60, "720p is redacted at under 60 frames a second")
+    figures.require(share < 1 / 5, "scan takes over a fifth of deface's time")
+    figures.require(peak < 400, "4K takes over 400 MB")
 
 
 def main():
-    import support
-    try:
-        import cv2
-    except ImportError:
-        return print("SKIP redaction: it needs python3-opencv")
-    signers = sorted(support.DATA.glob("video/signers/*/*.mkv"))
-    if not signers:
-        return print("SKIP redaction: the face data has no video/signers (set FACEIDENT_DATA)")
-
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        for gallery, clips in ("all", signers), ("one", signers[:1]):
-            (scratch / gallery).mkdir()
-            for clip in reversed(clips):
-                cv2.imwrite(str(scratch / gallery / f"{clip.parent.name}.png"),
-                            decode(clip)[0][0][:, :, ::-1])
-        mixed = sorted(signers[1:], key=lambda clip: clip.name)
-        results = [check_strangers(mixed, signers[0].parent.name, scratch / "one", scratch)]
-        pictures = Path(sys.argv[1]) if len(sys.argv) > 1 else None
-        results += [check_clip(clip, scratch / "all", scratch, pictures)
-                    for clip in signers + sorted(support.DATA.glob("video/scenes/*.gif"))]
-    return 0 if all(results) else 1
+    parts = {"photos": measure_photos, "video": measure_video, "soft": measure_soft,
+             "speed": measure_speed}
+    if not all((support.DATA / folder).exists() for folder in ("wider", "london", "video")):
+        print("SKIP redaction: the face data lacks wider, london or video (set FACEIDENT_DATA)")
+        sys.exit(support.SKIPPED_STATUS)
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(scratch))
+            for copy in Path(scratch).glob("*-*.mp4") if PICTURES else []:
+                shutil.copy(copy, PICTURES)
+    figures.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(find_with_dlib(sys.argv[2]) if sys.argv[1:2] == ["--dlib"] else main())
+    main()

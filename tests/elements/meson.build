@@ -17,6 +17,7 @@ endif
 
 scripts += {
   'elements-pipelines': files('test_pipelines.py'),
+  'tool-redaction': files('../tool/test_redaction.py'),
   'tool-scan': files('../tool/test_scan.py'),
   'tool-tracks': files('../tool/test_tracks.py'),
   'tool-videos': files('../tool/test_videos.py'),

@@ -286,6 +286,105 @@ GST_START_TEST (test_faces_of_other_detectors_are_covered_too)
 }
 GST_END_TEST
 
+/* Its middle is in the known face, but it is no box of that face. */
+GST_START_TEST (test_other_detectors_face_over_a_kept_one_is_covered)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING " keep=<Nobody," RIG_NAME ">");
+  g_autoptr (GdkPixbuf) scene = rig_scene_of_one ();
+  g_autoptr (GdkPixbuf) kept = show_and_look (rig, scene, 5), before = look_at_input (rig, scene);
+  g_autoptr (GstBuffer) in = rig_render (scene, &rig->info);
+
+  fail_unless (share_alike (kept, RIG_GRACE_BOX, before, 0) == 1);
+  gst_buffer_add_video_region_of_interest_meta (in, "face", 95, 145, 30, 30);
+
+  g_autoptr (GstBuffer) out = rig_repeat (rig, in, 1);
+  g_autoptr (GdkPixbuf) after = rig_look (out, &rig->info);
+  assert_covered (after, (FiBox){ 95, 145, 30, 30 });
+}
+GST_END_TEST
+
+GST_START_TEST (test_soft_cover_is_the_same_over_anyone_in_every_format)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING " style=soft");
+  g_autoptr (GdkPixbuf) grace = rig_scene_of_one (), stranger = rig_scene_new (320, 240);
+  const FiBox middle = { 52, 102, 56, 56 };
+
+  rig_scene_add (stranger, RIG_STRANGER, RIG_GRACE_BOX);
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    rig_set_info (rig, rig_info (formats[i], 320, 240));
+    rig->time += 3600 * GST_SECOND;
+
+    g_autoptr (GdkPixbuf) first = show_and_look (rig, grace, 1),
+                          before = look_at_input (rig, grace);
+    rig->time += 3600 * GST_SECOND;
+
+    g_autoptr (GdkPixbuf) second = show_and_look (rig, stranger, 1);
+    for (gint j = 0; j < middle.w * middle.h; j++) {
+      gint x = middle.x + j % middle.w, y = middle.y + j / middle.w;
+
+      fail_unless (colour_at (first, x, y) == colour_at (second, x, y), "format %zu", i);
+    }
+    fail_unless (share_alike (first, (FiBox){ 0, 0, 320, 8 }, before, 0) == 1);
+    fail_unless (share_alike (first, (FiBox){ 200, 0, 120, 240 }, before, 0) == 1);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_lookahead_covers_earlier_frames_and_loses_none)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING " lookahead=0.2");
+  g_autoptr (GdkPixbuf) wall = rig_scene_new (320, 240), scene = rig_scene_of_one ();
+
+  rig_set_info (rig, rig_info (GST_VIDEO_FORMAT_I420, 320, 240));
+  for (guint i = 0; i < 9; i++) {
+    fail_unless_equals_int (
+        rig_push (rig, rig_render (i < 7 ? wall : scene, &rig->info)), GST_FLOW_OK);
+    fail_unless_equals_int (gst_harness_buffers_received (rig->harness), MAX (i, 4) - 4);
+  }
+  fail_unless (gst_harness_push_event (rig->harness, gst_event_new_eos ()));
+  for (guint i = 0; i < 9; i++) {
+    g_autoptr (GstBuffer) out = gst_harness_try_pull (rig->harness);
+    g_autoptr (GdkPixbuf) after = rig_look (out, &rig->info);
+
+    fail_unless_equals_uint64 (GST_BUFFER_PTS (out), i * RIG_FRAME_TIME);
+    fail_unless (share_alike (after, RIG_GRACE_BOX, NULL, COVER) == (i >= 2), "frame %u", i);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_held_frames_go_out_before_new_caps_and_not_after_a_flush)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING " lookahead=5");
+  g_autoptr (GdkPixbuf) scene = rig_scene_of_one ();
+
+  for (gint scale = 1; scale <= 2; scale++) {
+    rig_set_info (rig, rig_info (GST_VIDEO_FORMAT_I420, 320 * scale, 240 * scale));
+    fail_unless_equals_int (rig_push (rig, rig_render (scene, &rig->info)), GST_FLOW_OK);
+  }
+  gst_harness_push_event (rig->harness, gst_event_new_flush_start ());
+  gst_harness_push_event (rig->harness, gst_event_new_flush_stop (FALSE));
+  gst_harness_push_event (rig->harness, gst_event_new_eos ());
+  fail_unless_equals_int (gst_harness_buffers_received (rig->harness), 1);
+
+  GstVideoInfo first = rig_info (GST_VIDEO_FORMAT_I420, 320, 240);
+  g_autoptr (GstBuffer) out = gst_harness_pull (rig->harness);
+  g_autoptr (GdkPixbuf) after = rig_look (out, &first);
+  assert_covered (after, RIG_GRACE_BOX);
+}
+GST_END_TEST
+
+GST_START_TEST (test_lookahead_alone_adds_latency)
+{
+  g_autoptr (Rig) rig = rig_new (REDACTING);
+
+  gst_harness_set_live (rig->harness, TRUE);
+  gst_harness_set_upstream_latency (rig->harness, 30 * GST_MSECOND);
+  fail_unless_equals_uint64 (gst_harness_query_latency (rig->harness), 30 * GST_MSECOND);
+  rig_set (rig, "faceidentredact", "lookahead", "0.5");
+  fail_unless_equals_uint64 (gst_harness_query_latency (rig->harness), 530 * GST_MSECOND);
+}
+GST_END_TEST
+
 GST_START_TEST (test_late_frames_are_dropped_or_covered)
 {
   g_autoptr (Rig) rig = rig_new (REDACTING);
@@ -379,6 +478,11 @@ painting_suite (void)
   tcase_add_test (redact, test_half_a_face_at_a_side_is_covered_at_once);
   tcase_add_test (redact, test_strangers_alone_are_covered_also_after_a_cut);
   tcase_add_test (redact, test_faces_of_other_detectors_are_covered_too);
+  tcase_add_test (redact, test_other_detectors_face_over_a_kept_one_is_covered);
+  tcase_add_test (redact, test_soft_cover_is_the_same_over_anyone_in_every_format);
+  tcase_add_test (redact, test_lookahead_covers_earlier_frames_and_loses_none);
+  tcase_add_test (redact, test_held_frames_go_out_before_new_caps_and_not_after_a_flush);
+  tcase_add_test (redact, test_lookahead_alone_adds_latency);
   tcase_add_test (redact, test_late_frames_are_dropped_or_covered);
   tcase_add_loop_test (
       redact, test_untrustworthy_metadata_is_an_error, 0, G_N_ELEMENTS (misorderings));

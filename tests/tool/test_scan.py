@@ -5,6 +5,7 @@ import signal
 import struct
 import subprocess
 import time
+import unicodedata
 import unittest
 
 import support
@@ -73,11 +74,43 @@ class Scan(videos.TestCase):
 
     def test_redacted_copy_shows_only_those_allowed(self):
         self.make_phone_clip()
-        for who, names in ("all", set()), ("strangers", {NAME}):
-            with self.subTest(who):
-                self.events("clip.mp4", "--output", "copy.mp4", "--redact", who)
+        for words, names in [(["all"], set()), (["strangers"], {NAME}),
+                             (["all", "--style", "soft"], set()),
+                             (["all", "--keep", unicodedata.normalize("NFD", NAME)], {NAME})]:
+            with self.subTest(words):
+                self.events("clip.mp4", "--output", "copy.mp4", "--redact", *words)
+                self.assert_plays_upright_with_sound("copy.mp4")
                 self.assertEqual({event["face"]["name"] for event in self.events("copy.mp4")}
                                  - {None}, names)
+
+    def test_pipe_is_redacted_in_one_pass(self):
+        clip = self.make_clip("clip.mkv", muxer="matroskamux", sound="opusenc")
+        for words, count in ([], "1 face"), (["--keep", NAME], "0 faces"):
+            with self.subTest(words):
+                cat = self.start("cat", clip, stdout=subprocess.PIPE)
+                done = self.faceident("scan", "people", "/dev/stdin", "--output", "copy.mp4",
+                                      "--redact", "all", *words, stdin=cat.stdout)
+                self.assertIn(f"covered {count}", done.stderr)
+                self.assert_plays_upright_with_sound("copy.mp4")
+                self.assertEqual(bool(self.events("copy.mp4")), bool(words))
+
+    def test_slip_in_a_kept_name_is_refused(self):
+        self.make_clip()
+        done = self.faceident("scan", "people", "clip.mp4", "--output", "a.mp4", "--redact", "all",
+                              "--keep", NAME, "--keep", "Zoe", status=1)
+        self.assertIn("cannot keep Zoe", done.stderr)
+        self.assertFalse((self.scratch / "a.mp4").exists())
+
+    def test_file_that_changes_between_the_passes_gives_no_copy(self):
+        clip = self.make_clip(n_frames=100)
+        scan = self.start("faceident", "scan", "people", "clip.mp4", "--json", "--redact", "all",
+                          "--output", "a.mp4", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        while scan.poll() is None:
+            os.utime(clip)
+            time.sleep(0.005)
+        self.assertEqual(scan.returncode, 1)
+        self.assertIn(b"changed while", scan.stderr.read())
+        self.assertFalse((self.scratch / "a.mp4").exists())
 
     def test_photo_is_a_video_of_one_frame(self):
         done = self.faceident("scan", "people", support.HOPPER)
@@ -105,6 +138,8 @@ class Scan(videos.TestCase):
         self.assertEqual(scan.wait(120), 1)
         self.assertIn(b'"left"', scan.stdout.read())
         self.assertIn(len(list(videos.frames(self.scratch / "cut.mp4"))), range(1, 2000))
+        first, second = (float(one["duration"]) for one in videos.streams(self.scratch / "cut.mp4"))
+        self.assertAlmostEqual(first, second, delta=0.3)
 
     def test_ctrl_c_at_the_start_does_not_blame_the_video(self):
         self.make_clip("clip.mkv", muxer="matroskamux", sound="opusenc")
@@ -193,6 +228,10 @@ class Scan(videos.TestCase):
     def test_wrong_usage(self):
         self.make_clip()
         for words in (["--redact", "all"], ["--output", "a.mp4", "--redact", "some"],
+                      ["--output", "a.mp4", "--redact", "strangers", "--keep", NAME],
+                      ["--output", "a.mp4", "--keep", NAME], ["--style", "soft"],
+                      ["--output", "a.mp4", "--redact", "all", "--style", "blur"],
+                      ["--output", "a.mp4", "--redact", "all", "--keep", " "],
                       ["--output", "a.txt"], ["--matcher", "best"]):
             self.faceident("scan", "people", "clip.mp4", *words, status=2)
 

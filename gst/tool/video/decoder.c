@@ -118,6 +118,12 @@ video_decoder_get_uri (VideoDecoder *self)
   return self->uri;
 }
 
+const gchar *
+video_decoder_get_path (VideoDecoder *self)
+{
+  return self->path;
+}
+
 static VideoTrackProgress
 get_progress (VideoDecoder *self)
 {

@@ -39,6 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (VideoDecoder, video_decoder_free)
 
 GstElement *video_decoder_get_pipeline (VideoDecoder *self);
 const gchar *video_decoder_get_uri (VideoDecoder *self);
+/* NULL unless it is a regular file, which can be read again. */
+const gchar *video_decoder_get_path (VideoDecoder *self);
 
 /* Feeds the first video stream to @video, an element of the pipeline, until the end or an error.
  * Then stops the pipeline. Each branch gets one stream, timed as video/track.h says. It is an error

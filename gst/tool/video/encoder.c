@@ -13,6 +13,9 @@
 /* The muxer waits for video that the encoder holds back, while sound keeps coming. */
 #define DEEP_QUEUE "queue max-size-buffers=0 max-size-time=0 max-size-bytes=50000000"
 
+/* x264 holds some twenty frames, of 10 bytes a pixel, to plan its bits. */
+#define MAX_LOOKED_AHEAD_PIXELS 2100000
+
 typedef struct {
   const gchar *ending, *muxer;
   VideoCodec video;
@@ -29,7 +32,7 @@ static const Format formats[] = {
 
 struct _VideoEncoder {
   const Format *format;
-  GstElement *pipeline, *muxer;
+  GstElement *pipeline, *muxer, *picture_encoder;
   gchar *path, *draft;
 
   GMutex lock;
@@ -140,6 +143,7 @@ video_encoder_new (GstElement *pipeline, GstElement *upstream, const gchar *path
   g_autoptr (GPtrArray) branch =
       video_add_picture_branch (pipeline, upstream, self->format->video, error);
 
+  self->picture_encoder = branch ? branch->pdata[branch->len - 1] : NULL;
   gst_pad_add_probe (track, GST_PAD_PROBE_TYPE_BUFFER, note_beginning, self, NULL);
   return branch && finish_branch (self, branch, track, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -153,6 +157,13 @@ video_encoder_free (VideoEncoder *self)
   g_free (self->path);
   g_mutex_clear (&self->lock);
   g_free (self);
+}
+
+void
+video_encoder_expect_size (VideoEncoder *self, gint64 n_pixels)
+{
+  if (n_pixels > MAX_LOOKED_AHEAD_PIXELS)
+    video_picture_spare_memory (self->picture_encoder, self->format->video);
 }
 
 GstElement *

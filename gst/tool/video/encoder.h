@@ -26,4 +26,8 @@ GstElement *video_encoder_add_sound (VideoEncoder *self, const GstCaps *caps, GE
 /* Moves the new file to its path, once the pipeline has reached its end and stopped. */
 gboolean video_encoder_commit (VideoEncoder *self, GError **error);
 
+/* Before the pipeline starts: tells the size of a frame, where that is known, to bound the memory.
+ */
+void video_encoder_expect_size (VideoEncoder *self, gint64 n_pixels);
+
 G_END_DECLS

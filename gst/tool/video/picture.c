@@ -133,3 +133,11 @@ video_add_picture_branch (
   video_add_probe (self->shape, "src", data, keep_first_caps, self);
   return chain;
 }
+
+void
+video_picture_spare_memory (GstElement *encoder, VideoCodec codec)
+{
+  if (codec == VIDEO_CODEC_H264)
+    g_object_set (encoder, "rc-lookahead", 0, "sync-lookahead", 0, "mb-tree", FALSE,
+        "sliced-threads", TRUE, "ref", 1, "option-string", "bframes=0:subme=0", NULL);
+}

@@ -15,4 +15,7 @@ typedef enum {
 GPtrArray *video_add_picture_branch (
     GstElement *pipeline, GstElement *upstream, VideoCodec codec, GError **error);
 
+/* Before the branch starts: has its @encoder hold a fifth of the memory, for a larger file. */
+void video_picture_spare_memory (GstElement *encoder, VideoCodec codec);
+
 G_END_DECLS

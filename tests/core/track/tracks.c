@@ -373,7 +373,7 @@ GST_START_TEST (test_late_frames_keep_boxes_and_still_get_analysed)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_thorough_reports_all_from_the_first_frame_and_through_misses)
+GST_START_TEST (test_thorough_reports_all_from_the_first_frame_and_anywhere)
 {
   FiPose small = { .x = 60, .y = 60, .size = FI_THOROUGH_FACE_SIZE },
          outside = { .x = 300, .y = 120 };
@@ -384,8 +384,7 @@ GST_START_TEST (test_thorough_reports_all_from_the_first_frame_and_through_misse
   for (gint i = 0; i < 30; i++, outside.x -= 2) {
     FiImage image = scene_set (ADA, small);
 
-    if (i < 20)
-      fi_stage_place (stage, fi_stage_actor (BO), outside);
+    fi_stage_place (stage, fi_stage_actor (BO), outside);
     fi_camera_show (camera, image);
     fail_unless (fi_stage_find (camera->result, small), "frame %d", i);
     fail_unless (fi_stage_find (camera->result, outside), "frame %d", i);
@@ -420,7 +419,7 @@ tracks_suite (void)
   tcase_add_test (tcase, test_gallery_changes_reach_a_running_track);
   tcase_add_test (tcase, test_name_goes_at_once_with_its_gallery);
   tcase_add_loop_test (tcase, test_late_frames_keep_boxes_and_still_get_analysed, 0, N_MODES);
-  tcase_add_test (tcase, test_thorough_reports_all_from_the_first_frame_and_through_misses);
+  tcase_add_test (tcase, test_thorough_reports_all_from_the_first_frame_and_anywhere);
   return suite;
 }
 

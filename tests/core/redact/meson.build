@@ -1,0 +1,1 @@
+suites += {'covers': {'sources': files('covers.c')}}

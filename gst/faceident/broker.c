@@ -25,9 +25,8 @@ find_fault (GUri *uri, const gchar *username, const gchar *password_file, const 
   return NULL;
 }
 
-/* The first line of @path, as any editor saves it. */
-static gchar *
-read_password (const gchar *path, GError **error)
+gchar *
+gst_fi_read_secret (const gchar *path, GError **error)
 {
   const gchar *byte_order_mark = "\xef\xbb\xbf";
   g_autofree gchar *text = NULL;
@@ -56,7 +55,7 @@ gst_fi_broker_new (const gchar *uri, const gchar *username, const gchar *passwor
   if (ca_file && !g_file_get_contents (ca_file, &authorities, NULL, error))
     return NULL;
   if (password_file)
-    password = read_password (password_file, error);
+    password = gst_fi_read_secret (password_file, error);
   if (password_file && !password)
     return NULL;
 
@@ -112,4 +111,27 @@ gst_fi_broker_connect (const GstFiBroker *self, struct mosquitto *client)
 
   mosquitto_int_option (client, MOSQ_OPT_TCP_NODELAY, 1);
   return mosquitto_connect (client, self->host, self->port, KEEPALIVE_S);
+}
+
+gboolean
+gst_fi_is_topic (const gchar *text)
+{
+  return text && mosquitto_pub_topic_check (text) == MOSQ_ERR_SUCCESS &&
+      mosquitto_validate_utf8 (text, strlen (text)) == MOSQ_ERR_SUCCESS;
+}
+
+gchar *
+gst_fi_make_topic_prefix (const gchar *topic, const gchar *source)
+{
+  GString *prefix = g_string_append_c (g_string_new (topic), '/');
+
+  for (const gchar *next = source; *next; next = g_utf8_next_char (next)) {
+    gint size = g_utf8_next_char (next) - next;
+    gboolean plain =
+        !strchr ("/+#%", *next) && mosquitto_validate_utf8 (next, size) == MOSQ_ERR_SUCCESS;
+
+    for (gint i = 0; i < size; i++)
+      g_string_append_printf (prefix, plain ? "%c" : "%%%02X", (guchar) next[i]);
+  }
+  return g_string_free (prefix, FALSE);
 }

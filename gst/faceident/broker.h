@@ -1,4 +1,4 @@
-/* Where an MQTT broker is, and how to be let in. */
+/* Where an MQTT broker is, how to be let in, and what topics it takes. */
 #pragma once
 
 #include <gio/gio.h>
@@ -25,5 +25,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstFiBroker, gst_fi_broker_unref)
 
 /* Starts @client's connection, which may block for long. Returns a MOSQ_ERR code. */
 gint gst_fi_broker_connect (const GstFiBroker *self, struct mosquitto *client);
+
+/* The first line of @path, as any editor saves it. */
+gchar *gst_fi_read_secret (const gchar *path, GError **error);
+
+/* Whether one may publish to @text, which may be NULL. */
+gboolean gst_fi_is_topic (const gchar *text);
+
+/* TOPIC/SOURCE, where SOURCE is one level whatever its characters. */
+gchar *gst_fi_make_topic_prefix (const gchar *topic, const gchar *source);
 
 G_END_DECLS

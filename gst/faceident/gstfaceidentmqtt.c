@@ -108,30 +108,6 @@ gst_face_ident_mqtt_get_property (GObject *object, guint id, GValue *value, GPar
   GST_OBJECT_UNLOCK (self);
 }
 
-static gboolean
-is_topic (const gchar *text)
-{
-  return text && mosquitto_pub_topic_check (text) == MOSQ_ERR_SUCCESS &&
-      mosquitto_validate_utf8 (text, strlen (text)) == MOSQ_ERR_SUCCESS;
-}
-
-/* TOPIC/SOURCE, where SOURCE is one level whatever its characters. */
-static gchar *
-make_prefix (const gchar *topic, const gchar *source)
-{
-  GString *prefix = g_string_append_c (g_string_new (topic), '/');
-
-  for (const gchar *next = source; *next; next = g_utf8_next_char (next)) {
-    gint size = g_utf8_next_char (next) - next;
-    gboolean plain =
-        !strchr ("/+#%", *next) && mosquitto_validate_utf8 (next, size) == MOSQ_ERR_SUCCESS;
-
-    for (gint i = 0; i < size; i++)
-      g_string_append_printf (prefix, plain ? "%c" : "%%%02X", (guchar) next[i]);
-  }
-  return g_string_free (prefix, FALSE);
-}
-
 /* Makes it if need be. Returns NULL while closed. Call with the lock held. */
 static GstFiPublisher *
 get_publisher (GstFaceIdentMqtt *self, const gchar *source)
@@ -139,7 +115,7 @@ get_publisher (GstFaceIdentMqtt *self, const gchar *source)
   GstFiPublisher *publisher = g_hash_table_lookup (self->publishers, source);
 
   if (!publisher && self->broker) {
-    g_autofree gchar *prefix = make_prefix (self->texts[PROP_TOPIC], source);
+    g_autofree gchar *prefix = gst_fi_make_topic_prefix (self->texts[PROP_TOPIC], source);
 
     GST_INFO ("publishing under %s", prefix);
     publisher = gst_fi_publisher_new (self->broker, prefix, self->max_age_s * G_USEC_PER_SEC);
@@ -156,7 +132,7 @@ open_publishers (GstFaceIdentMqtt *self, GError **error)
   gchar **texts = self->texts;
 
   GST_OBJECT_LOCK (self);
-  if (is_topic (texts[PROP_TOPIC]))
+  if (gst_fi_is_topic (texts[PROP_TOPIC]))
     self->broker = gst_fi_broker_new (texts[PROP_URI], texts[PROP_USERNAME],
         texts[PROP_PASSWORD_FILE], texts[PROP_CA_FILE], error);
   else

@@ -23,6 +23,7 @@
 
 enum {
   PROP_URI_VARIABLE = 1,
+  PROP_URI,
 };
 
 static GstStaticPadTemplate src_template =
@@ -37,7 +38,7 @@ struct _GstFaceIdentSrc {
   GstElement *decoder; /* The bin's one child, or NULL. Under the state lock. */
 
   /* Under the object lock. */
-  gchar *uri_variable;
+  gchar *uri_variable, *uri;
   GRegex *secrets; /* NULL until the first start. */
 };
 
@@ -47,9 +48,11 @@ GST_ELEMENT_REGISTER_DEFINE (faceidentsrc, "faceidentsrc", GST_RANK_NONE, GST_TY
 static void
 gst_face_ident_src_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  GST_OBJECT_LOCK (object);
-  gst_fi_set_string (&GST_FACE_IDENT_SRC (object)->uri_variable, value);
-  GST_OBJECT_UNLOCK (object);
+  GstFaceIdentSrc *self = GST_FACE_IDENT_SRC (object);
+
+  GST_OBJECT_LOCK (self);
+  gst_fi_set_string (id == PROP_URI ? &self->uri : &self->uri_variable, value);
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -93,12 +96,19 @@ on_pad_removed (GstElement *decoder, GstPad *pad, GstElement *self)
 static gboolean
 add_decoder (GstFaceIdentSrc *self)
 {
-  g_autofree gchar *variable = NULL;
+  GST_OBJECT_LOCK (self);
+  g_autofree gchar *variable = g_strdup (self->uri_variable);
+  g_autofree gchar *given = g_strdup (self->uri);
+  GST_OBJECT_UNLOCK (self);
 
-  g_object_get (self, "uri-variable", &variable, NULL);
-
-  const gchar *uri = variable ? g_getenv (variable) : NULL;
-  if (!uri || !g_utf8_validate (uri, -1, NULL) || !gst_uri_is_valid (uri)) {
+  const gchar *uri = given || !variable ? given : g_getenv (variable);
+  gboolean valid = uri && g_utf8_validate (uri, -1, NULL) && gst_uri_is_valid (uri);
+  if (!valid && given) {
+    GST_ELEMENT_ERROR (
+        self, RESOURCE, SETTINGS, ("uri must be a URI, such as rtsp://HOST/PATH."), (NULL));
+    return FALSE;
+  }
+  if (!valid) {
     /* The property itself may have been given the URI by mistake. */
     GST_ELEMENT_ERROR (self, RESOURCE, SETTINGS,
         ("The environment variable %s must hold a URI, such as rtsp://HOST/PATH.",
@@ -194,6 +204,7 @@ gst_face_ident_src_finalize (GObject *object)
   GstFaceIdentSrc *self = GST_FACE_IDENT_SRC (object);
 
   g_free (self->uri_variable);
+  g_free (self->uri);
   g_clear_pointer (&self->secrets, g_regex_unref);
   G_OBJECT_CLASS (gst_face_ident_src_parent_class)->finalize (object);
 }
@@ -211,6 +222,10 @@ gst_face_ident_src_class_init (GstFaceIdentSrcClass *klass)
       g_param_spec_string ("uri-variable", "URI variable",
           "The name of the environment variable that holds the URI", DEFAULT_URI_VARIABLE,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (object_class, PROP_URI,
+      g_param_spec_string ("uri", "URI",
+          "The URI itself, for applications; it cannot be read back, and overrides uri-variable",
+          NULL, G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
 
   gst_element_class_set_static_metadata (element_class, "Camera with a password",
       "Generic/Bin/Source", "Decodes a URI from the environment, and keeps it out of messages",

@@ -30,17 +30,25 @@ cli_json_set_entry (JsonObject *object, const FiEntry *entry)
   cli_json_set_id (object, "photo", entry->photo_id);
 }
 
-void
-cli_json_print (JsonObject *object)
+gchar *
+cli_json_format (JsonObject *object)
 {
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
   g_autoptr (JsonGenerator) generator = json_generator_new ();
-  g_autoptr (GString) line = g_string_new (NULL);
+  GString *line = g_string_new (NULL);
 
   json_generator_set_root (generator, root);
   json_generator_to_gstring (generator, line);
   /* json-glib 1.6 leaves this one control character bare. */
   g_string_replace (line, "\x1f", "\\u001f", 0);
+  return g_string_free (line, FALSE);
+}
+
+void
+cli_json_print (JsonObject *object)
+{
+  g_autofree gchar *line = cli_json_format (object);
+
   cli_progress_hide ();
-  puts (line->str);
+  puts (line);
 }

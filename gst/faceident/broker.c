@@ -5,6 +5,7 @@
 #define MQTT_PORT 1883
 #define MQTTS_PORT 8883
 #define KEEPALIVE_S 10
+#define TICK_MS 250
 
 static const gchar *
 find_fault (GUri *uri, const gchar *username, const gchar *password_file, const gchar *ca_file)
@@ -111,6 +112,25 @@ gst_fi_broker_connect (const GstFiBroker *self, struct mosquitto *client)
 
   mosquitto_int_option (client, MOSQ_OPT_TCP_NODELAY, 1);
   return mosquitto_connect (client, self->host, self->port, KEEPALIVE_S);
+}
+
+gint
+gst_fi_broker_exchange (struct mosquitto *client, GCancellable *wake)
+{
+  GPollFD fds[2] = {
+    { mosquitto_socket (client), G_IO_IN | (mosquitto_want_write (client) ? G_IO_OUT : 0), 0 },
+  };
+  gboolean can_wake = g_cancellable_make_pollfd (wake, &fds[1]);
+
+  g_poll (fds, 1 + can_wake, TICK_MS);
+  if (can_wake)
+    g_cancellable_release_fd (wake);
+  g_cancellable_reset (wake);
+
+  gint code = fds[0].revents & ~G_IO_OUT ? mosquitto_loop_read (client, 1) : MOSQ_ERR_SUCCESS;
+  if (code == MOSQ_ERR_SUCCESS && mosquitto_want_write (client))
+    code = mosquitto_loop_write (client, 1);
+  return code == MOSQ_ERR_SUCCESS ? mosquitto_loop_misc (client) : code;
 }
 
 gboolean

@@ -26,6 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstFiBroker, gst_fi_broker_unref)
 /* Starts @client's connection, which may block for long. Returns a MOSQ_ERR code. */
 gint gst_fi_broker_connect (const GstFiBroker *self, struct mosquitto *client);
 
+/* Sleeps until @client's socket is ready, @wake is cancelled, or a tick has passed; then resets
+ * @wake and does what is due. Returns a MOSQ_ERR code. */
+gint gst_fi_broker_exchange (struct mosquitto *client, GCancellable *wake);
+
 /* The first line of @path, as any editor saves it. */
 gchar *gst_fi_read_secret (const gchar *path, GError **error);
 

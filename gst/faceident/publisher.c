@@ -7,7 +7,6 @@
 
 #define QOS_AT_LEAST_ONCE 1
 #define RETRY_MS 1000
-#define TICK_MS 250
 #define CLOSE_US (2 * G_USEC_PER_SEC)
 
 /* A camera that has sent nothing by then is said to be offline. Saying so at once would put an
@@ -203,29 +202,6 @@ send_next (Connection *connection)
     publish_status (connection, STATUS_OFFLINE, &connection->farewell_id);
 }
 
-/* Sleeps until the socket is ready, there is news, or a tick has passed; then does what is due. */
-static void
-exchange (Connection *connection)
-{
-  GCancellable *wake = connection->publisher->wake;
-  struct mosquitto *client = connection->client;
-  GPollFD fds[2] = {
-    { mosquitto_socket (client), G_IO_IN | (mosquitto_want_write (client) ? G_IO_OUT : 0), 0 },
-  };
-  gboolean can_wake = g_cancellable_make_pollfd (wake, &fds[1]);
-
-  g_poll (fds, 1 + can_wake, TICK_MS);
-  if (can_wake)
-    g_cancellable_release_fd (wake);
-  g_cancellable_reset (wake);
-
-  if (fds[0].revents & ~G_IO_OUT)
-    check (connection, mosquitto_loop_read (client, 1));
-  if (mosquitto_want_write (client))
-    check (connection, mosquitto_loop_write (client, 1));
-  check (connection, mosquitto_loop_misc (client));
-}
-
 /* Connects, and publishes until told to close. Returns why it could not, or NULL. */
 static gchar *
 run_connection (GstFiPublisher *self)
@@ -248,7 +224,7 @@ run_connection (GstFiPublisher *self)
     check (&connection, gst_fi_broker_connect (self->broker, client));
 
   while (!connection.failure && !connection.done) {
-    exchange (&connection);
+    check (&connection, gst_fi_broker_exchange (client, self->wake));
     send_next (&connection);
   }
   /* Without this, the broker sends the will. */

@@ -3,37 +3,12 @@
 #include "cli/table.h"
 #include "commands.h"
 
-static const gchar *const kinds[] = {
-  [FI_FINDING_DAMAGE] = "damage",
-  [FI_FINDING_POOR_PHOTO] = "poor-photo",
-  [FI_FINDING_ODD_PHOTO] = "odd-photo",
-  [FI_FINDING_SAME_PERSON] = "same-person",
-};
-
 typedef struct {
   gboolean json;
   CliTable *table;
   guint n_photos, n_findings;
   gboolean damaged;
 } Tally;
-
-static void
-print_json (const FiFinding *finding)
-{
-  g_autoptr (JsonObject) line = json_object_new ();
-
-  cli_json_set_text (line, "finding", kinds[finding->kind]);
-  cli_json_set_text (line, "message", finding->message);
-  if (finding->entry)
-    cli_json_set_entry (line, finding->entry);
-  if (finding->other) {
-    JsonObject *other = json_object_new ();
-
-    cli_json_set_entry (other, finding->other);
-    json_object_set_object_member (line, "other", other);
-  }
-  cli_json_print (line);
-}
 
 static void
 report (const FiFinding *finding, gpointer data)
@@ -44,10 +19,12 @@ report (const FiFinding *finding, gpointer data)
   tally->n_findings++;
   tally->damaged |= finding->kind == FI_FINDING_DAMAGE;
   if (tally->json) {
-    print_json (finding);
+    g_autoptr (JsonObject) line = cli_json_describe_finding (finding);
+
+    cli_json_print (line);
     return;
   }
-  cli_table_add (tally->table, "%s", kinds[finding->kind]);
+  cli_table_add (tally->table, "%s", cli_finding_name (finding->kind));
   cli_table_add (tally->table, "%s", entry && entry->name ? entry->name : "-");
   cli_table_add_id (tally->table, entry ? entry->photo_id : 0);
   cli_table_add (tally->table, "%s", entry ? entry->file : "-");

@@ -83,8 +83,11 @@ cli_parse (gchar **words, const CliSyntax *syntax)
   g_auto (GStrv) arguments = NULL;
   g_autofree gchar *model_dir = NULL;
   g_autoptr (GError) error = NULL;
-  const GOptionEntry common[] = {
+  const GOptionEntry json[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, syntax->json, "Print JSON Lines instead of a table", NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry common[] = {
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL, NULL },
     G_OPTION_ENTRY_NULL,
   };
@@ -104,6 +107,8 @@ cli_parse (gchar **words, const CliSyntax *syntax)
     add_matching_options (context, syntax->matching);
   if (uses_models)
     g_option_context_add_main_entries (context, models, NULL);
+  if (syntax->json)
+    g_option_context_add_main_entries (context, json, NULL);
   g_option_context_add_main_entries (context, common, NULL);
 
   const gchar *fault = g_option_context_parse_strv (context, &unparsed, &error)

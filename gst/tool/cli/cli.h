@@ -32,7 +32,7 @@ typedef struct {
   const gchar *examples;       /* Shown under the options; may be NULL. */
   const GOptionEntry *options; /* May be NULL. */
   CliMatching *matching;       /* Where its options go; NULL if it does not match faces. */
-  gboolean *json;              /* Where --json goes. */
+  gboolean *json;              /* Where --json goes; NULL if it prints no results. */
   gboolean uses_models;        /* It takes --model-dir, as every subcommand that matches does. */
 } CliSyntax;
 

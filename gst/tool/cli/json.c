@@ -30,6 +30,37 @@ cli_json_set_entry (JsonObject *object, const FiEntry *entry)
   cli_json_set_id (object, "photo", entry->photo_id);
 }
 
+const gchar *
+cli_finding_name (FiFindingKind kind)
+{
+  static const gchar *const kinds[] = {
+    [FI_FINDING_DAMAGE] = "damage",
+    [FI_FINDING_POOR_PHOTO] = "poor-photo",
+    [FI_FINDING_ODD_PHOTO] = "odd-photo",
+    [FI_FINDING_SAME_PERSON] = "same-person",
+  };
+
+  return kinds[kind];
+}
+
+JsonObject *
+cli_json_describe_finding (const FiFinding *finding)
+{
+  JsonObject *line = json_object_new ();
+
+  cli_json_set_text (line, "finding", cli_finding_name (finding->kind));
+  cli_json_set_text (line, "message", finding->message);
+  if (finding->entry)
+    cli_json_set_entry (line, finding->entry);
+  if (finding->other) {
+    JsonObject *other = json_object_new ();
+
+    cli_json_set_entry (other, finding->other);
+    json_object_set_object_member (line, "other", other);
+  }
+  return line;
+}
+
 gchar *
 cli_json_format (JsonObject *object)
 {

@@ -16,6 +16,9 @@ void cli_json_set_id (JsonObject *object, const gchar *key, gint64 id);
 /* Sets "file", "id", "name" and "photo". */
 void cli_json_set_entry (JsonObject *object, const FiEntry *entry);
 
+const gchar *cli_finding_name (FiFindingKind kind);
+JsonObject *cli_json_describe_finding (const FiFinding *finding);
+
 /* Returns @object as one line, without its newline. */
 gchar *cli_json_format (JsonObject *object);
 

@@ -41,6 +41,9 @@ mosquitto_dep = dependency('libmosquitto', required: get_option('mqtt'))
 introspection_dep = dependency('gobject-introspection-1.0',
   required: get_option('introspection').disable_auto_if(
     meson.is_cross_build() or get_option('b_sanitize') != 'none'))
+# For the command alone: neither the plugin nor the library links it.
+soup_dep = dependency('libsoup-3.0', version: '>= 3.2',
+  required: get_option('serve').require(mosquitto_dep.found(), error_message: 'serve needs mqtt'))
 
 model_install_dir = get_option('prefix') / get_option('datadir') / 'faceident'
 
@@ -52,6 +55,7 @@ config.set('HAVE_GLYCIN', glycin_dep.found())
 config.set('HAVE_XNN_DEFINE_BINARY', cc.has_header_symbol('xnnpack.h', 'xnn_binary_prelu'))
 config.set('HAVE_POSTGRESQL', libpq_dep.found())
 config.set('HAVE_MQTT', mosquitto_dep.found())
+config.set('HAVE_SERVE', soup_dep.found())
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 
 subdir('models')

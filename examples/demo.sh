@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Enrols two faces that Debian ships, names them in a real clip, and writes an annotated copy.
+# Enrols two faces that Debian ships, names them in a real clip, writes an annotated copy, and
+# leaves a history for the page.
 # Usage: demo.sh FOLDER, with faceident and its plugin on the path (./run demo sees to that).
 set -euo pipefail
 
@@ -8,7 +9,7 @@ portrait=/usr/share/matplotlib/mpl-data/sample_data/grace_hopper.jpg
 
 mkdir -p "${1:?give a folder for the results}/people"
 cd "$1"
-rm -f visits.jsonl
+rm -f visits.jsonl token
 
 echo "A gallery is a folder with a photo of each person. Making one in $PWD/people:"
 cp "$portrait" "people/Grace Hopper.jpg"
@@ -31,4 +32,14 @@ faceident scan people "$clip" --output annotated.mp4
 { set +x; } 2>/dev/null
 
 echo
-echo "Play $PWD/annotated.mp4 to see them."
+echo "A history keeps who was where, for the page to show:"
+set -x
+faceident enroll people.db people
+faceident index history.db "$clip"
+{ set +x; } 2>/dev/null
+printf '%s\n' '[faceident]' gallery=people.db history=history.db >serve.conf
+
+echo
+echo "Play $PWD/annotated.mp4 to see the names."
+echo "To see these results on the page, run this, and open the link that it prints:"
+printf '  %q serve %q\n' "$(command -v faceident)" "$PWD/serve.conf"

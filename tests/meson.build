@@ -49,6 +49,7 @@ foreach folder : ['image', 'net', 'face', 'gabor', 'match', 'sql', 'gallery', 't
 endforeach
 subdir('elements')
 subdir('tool')
+subdir('serve')
 subdir('stress')
 subdir('library')
 subdir('examples')

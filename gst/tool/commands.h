@@ -18,6 +18,7 @@ CliStatus command_index (gchar **words);
 CliStatus command_visits (gchar **words);
 CliStatus command_groups (gchar **words);
 CliStatus command_forget (gchar **words);
+CliStatus command_serve (gchar **words);
 CliStatus command_explain (gchar **words);
 CliStatus command_train (gchar **words);
 CliStatus command_calibrate (gchar **words);

@@ -22,6 +22,9 @@ static const struct {
   { "visits", command_visits, "List or export a history's visits: who was where, and when" },
   { "groups", command_groups, "List the people in a history, or draw them on one sheet" },
   { "forget", command_forget, "Erase visits from a history" },
+#ifdef HAVE_SERVE
+  { "serve", command_serve, "Watch cameras, with a page to see who came and to name them" },
+#endif
   { "explain", command_explain, "Draw which parts of a face decided its match" },
   { "train", command_train, "Fit the dsf matcher to a gallery" },
   { "calibrate", command_calibrate, "Make a model directory for your own recognition network" },

@@ -6,5 +6,8 @@ tool_deps = [study_dep, gst_dep, gst_app_dep, gst_video_dep]
 subdir('video')
 tool_sources += files('forget.c', 'groups.c', 'index.c', 'visits.c')
 subdir('visits')
+if soup_dep.found()
+  subdir('serve')
+endif
 
 executable('faceident', tool_sources, dependencies: tool_deps, install: true)

@@ -1,4 +1,4 @@
-/* faceidentsrc, as an application drives it. The systemd unit's tests give it real cameras. */
+/* faceidentsrc, as an application drives it. The examples' tests give it real cameras. */
 #include "rig.h"
 
 #define VARIABLE "FACEIDENT_TEST_URI"

@@ -115,6 +115,9 @@ class Pipelines(videos.TestCase):
         self.assertRegex(done.stdout, r"0:00:00\.\d +0:00:0\d\.\d +The presenter")
         self.assertNotIn('"name":"Grace Hopper"', done.stdout)
         self.assertTrue(next(videos.frames(self.scratch / "demo" / "annotated.mp4")))
+        self.assertRegex(done.stdout, r"faceident serve \S*/demo/serve.conf\n$")
+        self.assertIn("The presenter", self.faceident("visits", "demo/history.db", "--gallery",
+                                                      "demo/people.db").stdout)
 
 
 if __name__ == "__main__":

@@ -1,33 +1,24 @@
 """Runs each example, with stand-ins for cameras and the screen."""
 
-import contextlib
 import json
 import os
-import re
 import select
-import shlex
-import shutil
 import signal
 import subprocess
-import sys
 import time
 import unittest
 from pathlib import Path
 
+import cameras
 import support
 import videos
-from videos import Gst, NAME, PORTRAIT
+from videos import NAME, PORTRAIT
 
 EXAMPLES = support.SOURCES / "examples"
 BUILD = Path(os.environ["FACEIDENT_BUILD_DIR"])
-UNIT = EXAMPLES / "systemd" / "faceident@.service"
 WEBCAM = f"{PORTRAIT} ! imagefreeze num-buffers=15"
 SCREEN = "faceidentlog mode=frames location=shown.jsonl ! fakesink"
 PATIENCE_S = 120
-
-
-def rtsp_uri(port):
-    return f"rtsp://127.0.0.1:{port}/stream"
 
 
 class TestCase(videos.TestCase):
@@ -48,11 +39,8 @@ class TestCase(videos.TestCase):
     def next_event(self, process, kind):
         return json.loads(self.read_until(process.stdout, f'"event":"{kind}"'))
 
-    def start_camera(self, port=0, *login):
-        camera = self.talk_to(sys.executable, Path(__file__).with_name("camera.py"), port, *login)
-        camera.port = int(self.read_until(camera.stdout, "\n"))
-        camera.uri = rtsp_uri(camera.port)
-        return camera
+    def start_camera(self, *login):
+        return cameras.start(self, "Hopper", login=login)
 
 
 class LaunchLines(TestCase):
@@ -124,110 +112,26 @@ class Applications(TestCase):
         self.assertEqual(self.run_program(BUILD / "tests/library/manual-0.1.0").stdout,
                          "Ada Lovelace\nin the pipeline: Ada Lovelace\n")
 
-    def test_cameras_share_a_process_and_a_late_one_joins(self):
-        late_port = self.reserve_port()
-        watcher = self.talk_to(EXAMPLES / "cameras.py", "people", f"door={self.start_camera().uri}",
-                               f"back yard={rtsp_uri(late_port)}", stderr=subprocess.PIPE)
-        self.read_until(watcher.stderr, "back yard: ")
-        self.start_camera(late_port)
-        named = set()
-        while len(named) < 2:
-            event = self.next_event(watcher, "identified")
-            named.add((event["source"], event["face"]["name"]))
-        self.assertEqual(named, {("door", NAME), ("back yard", NAME)})
-        watcher.terminate()
-        self.next_event(watcher, "left")
-        self.assertEqual(watcher.wait(PATIENCE_S), 0)
 
+class Passwords(TestCase):
+    """The launch line that the manual gives for faceidentsrc."""
 
-def unit_values(key):
-    return re.findall(rf"^{key}=(.*)", UNIT.read_text().replace("\\\n", " "), re.M)
-
-
-def unit_command(**settings):
-    """The command of faceident@door, with its environment, and expanded as systemd does it."""
-    variables = dict(value.split("=", 1) for value in unit_values("Environment")) | settings
-    words = ["env", *(f"{name}={value}" for name, value in settings.items())]
-    for word in unit_values("ExecStart")[0].replace("%i", "door").split():
-        if re.fullmatch(r"\$\w+", word):
-            words += shlex.split(variables.get(word[1:], ""))
-        else:
-            words.append(re.sub(r"\$\{(\w+)\}", lambda match: variables[match[1]], word))
-    return words
-
-
-class Service(TestCase):
-    def skip(self, reason):
-        print(f"SKIP {self._testMethodName}: {reason}")
-        self.skipTest(reason)
-
-    def start_broker(self, port):
-        """Returns a subscriber to all that is published."""
-        (self.scratch / "broker.conf").write_text(
-            f"listener {port} 127.0.0.1\nallow_anonymous true\n")
-        broker = self.talk_to(shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin"),
-                              "-c", "broker.conf", stderr=subprocess.STDOUT)
-        self.read_until(broker.stdout, " running")
-        subscriber = self.talk_to("stdbuf", "-oL", "mosquitto_sub", "-d", "-h", "127.0.0.1",
-                                  "-p", port, "-t", "faceident/door/#")
-        self.read_until(subscriber.stdout, "Subscribed")
-        return subscriber
-
-    def test_systemd_accepts_the_unit(self):
-        if not shutil.which("systemd-analyze"):
-            self.skip("there is no systemd-analyze")
-        instance = shutil.copy(UNIT, self.scratch / "faceident@door.service")
-        complaints = self.run_program("systemd-analyze", "verify", instance).stderr
-        self.assertNotIn("faceident", complaints)
-
-    def test_command_ends_when_the_camera_is_away_and_publishes_when_it_is_back(self):
-        if not Gst.ElementFactory.find("faceidentmqtt"):
-            self.skip("faceidentmqtt was not built")
-        self.assertEqual(unit_values("Restart") + unit_values("StartLimitIntervalSec"),
-                         ["always", "0"])
-        broker_port = self.reserve_port()
-        subscriber = self.start_broker(broker_port)
-        port = self.reserve_port()
-        command = unit_command(CAMERA=rtsp_uri(port), GALLERY="people", SILENCE_MS="10000",
-                               BROKER=f"mqtt://127.0.0.1:{broker_port}")
-
-        @contextlib.contextmanager
-        def visit():
-            """Within it the service is naming a face, and after it the service must have ended."""
-            service = self.start(*command, stdout=subprocess.DEVNULL)
-            self.assertEqual(self.next_event(subscriber, "identified")["face"]["name"], NAME)
-            yield service
-            self.next_event(subscriber, "left")
-            self.read_until(subscriber.stdout, "offline")
-            service.wait(PATIENCE_S)
-
-        self.assertNotEqual(self.start(*command).wait(PATIENCE_S), 0)
-        self.read_until(subscriber.stdout, "offline")
-        camera = self.start_camera(port)
-        with visit():
-            camera.send_signal(signal.SIGSTOP)  # As when its cable is pulled.
-        camera.send_signal(signal.SIGCONT)
-        with visit() as service:
-            service.send_signal(signal.Signals[unit_values("KillSignal")[0]])
-
-    def start_service(self, camera):
-        if not Gst.ElementFactory.find("faceidentmqtt"):
-            self.skip("faceidentmqtt was not built")
-        command = unit_command(CAMERA=camera, GALLERY="people",
-                               BROKER=f"mqtt://127.0.0.1:{self.reserve_port()}")
-        return self.talk_to(*command, "-v", "-m", stderr=subprocess.STDOUT)
+    def start_line(self, uri):
+        line = "faceidentsrc ! videoconvert ! faceident gallery=people ! faceidentlog ! fakesink"
+        return self.talk_to("gst-launch-1.0", "-v", "-m", "--no-position", *line.split(),
+                            env=os.environ | {"CAMERA": uri}, stderr=subprocess.STDOUT)
 
     def test_password_lets_it_in_and_is_in_no_output_or_command_line(self):
-        port = self.start_camera(0, "viewer", "hunter@2").port
-        service = self.start_service(f"rtsp://viewer:hunter%402@127.0.0.1:{port}/stream")
-        self.read_until(service.stdout, "Connecting to", without="hunter")
-        self.read_until(service.stdout, "identified", without="hunter")
-        self.assertNotIn(b"hunter", Path(f"/proc/{service.pid}/cmdline").read_bytes())
-        service.send_signal(signal.SIGINT)
-        self.assertNotIn(b"hunter", service.communicate(timeout=PATIENCE_S)[0])
+        port = self.start_camera("viewer", "hunter@2").port
+        viewer = self.start_line(f"rtsp://viewer:hunter%402@127.0.0.1:{port}/stream")
+        self.read_until(viewer.stdout, "Connecting to", without="hunter")
+        self.read_until(viewer.stdout, "identified", without="hunter")
+        self.assertNotIn(b"hunter", Path(f"/proc/{viewer.pid}/cmdline").read_bytes())
+        viewer.send_signal(signal.SIGINT)
+        self.assertNotIn(b"hunter", viewer.communicate(timeout=PATIENCE_S)[0])
 
     def test_password_is_in_no_error(self):
-        guarded = f"127.0.0.1:{self.start_camera(0, 'viewer', 'another').port}"
+        guarded = f"127.0.0.1:{self.start_camera('viewer', 'another').port}"
         down = f"127.0.0.1:{self.reserve_port()}"
         for uri in (f"rtsp://viewer:hunter2@{guarded}/stream",
                     f"rtsp://viewer:hunter2@{down}/stream",
@@ -238,9 +142,9 @@ class Service(TestCase):
                     f"rtps://viewer:hunter2@{down}/stream",
                     f"viewer:hunter2@{down}/stream"):
             with self.subTest(uri):
-                service = self.start_service(uri)
-                output = service.communicate(timeout=PATIENCE_S)[0].decode()
-                self.assertNotEqual(service.returncode, 0)
+                viewer = self.start_line(uri)
+                output = viewer.communicate(timeout=PATIENCE_S)[0].decode()
+                self.assertNotEqual(viewer.returncode, 0)
                 self.assertIn("ERROR", output)
                 self.assertNotIn("hunter", output)
 

@@ -29,7 +29,8 @@ def find_programs():
 class Server:
     """Within a `with`, it runs, and libpq's variables hold its password and nothing else."""
 
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, host="127.0.0.1"):
+        self.host = host
         self.programs = find_programs()
         self.password = secrets.token_hex(8)
         self.durable = durable
@@ -48,7 +49,7 @@ class Server:
         os.environ.update(PGPASSWORD=self.password, PGPASSFILE=str(self.home / "none"))
         # Held, so that the port is nobody else's while the server is down.
         self.holder = socket.socket()
-        self.holder.bind(("127.0.0.1", 0))
+        self.holder.bind((self.host, 0))
         self.holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self.port = self.holder.getsockname()[1]
 
@@ -61,6 +62,8 @@ class Server:
                         "--auth=scram-sha-256", "--pwfile=password", "--locale=C.UTF-8",
                         "--locale-provider=icu", "--icu-locale=en"],
                        cwd=self.home, stdout=subprocess.DEVNULL, check=True, **self.owner)
+        with open(self.home / "data/pg_hba.conf", "a") as rules:
+            print("host all all samenet scram-sha-256", file=rules)
         self.start()
         return self
 
@@ -78,7 +81,7 @@ class Server:
             if not self.process or self.process.poll() is not None:
                 with open(self.home / "log", "a") as log:
                     self.process = subprocess.Popen(
-                        [self.programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-k", "",
+                        [self.programs / "postgres", "-D", "data", "-h", self.host, "-k", "",
                          "-p", str(self.port), "-c", f"fsync={self.durable}"],
                         cwd=self.home, stdout=log, stderr=log, **self.owner)
             time.sleep(0.05)
@@ -88,7 +91,7 @@ class Server:
         self.process.wait()
 
     def uri(self, database="postgres", role=ROLE):
-        return f"postgresql://{role}@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://{role}@{self.host}:{self.port}/{database}"
 
     def sql(self, uri, statement):
         """Returns the lines that psql prints."""

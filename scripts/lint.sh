@@ -16,6 +16,7 @@ lint '\.[ch]$' clang-format --dry-run --Werror
 lint '\.sh$|^run$|^\.ci/run$' shellcheck
 lint '\.py$' flake8
 lint '^(?!tests/).*\.py$' -n 1 mypy --strict --ignore-missing-imports --no-error-summary
+lint '\.m?js$' scripts/lint-web/lint.sh
 lint '\.c$' -P "$(nproc)" -n 1 clang-tidy -p build --quiet \
   2> >(grep -v ' warnings\? generated\.$' >&2)
 exit "$status"

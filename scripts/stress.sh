@@ -4,11 +4,12 @@ set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 checks=(limits no-avx chaos threads soak fuzz-{weights,models,gallery,zones} newer-gstreamer rtsp
-  distros)
+  serve-{requests,soak,site} home-assistant distros)
 
 : "${FACEIDENT_SOAK_FRAMES:=1000000}" "${FACEIDENT_CHAOS_STEPS:=1000}"
 : "${FACEIDENT_THREAD_ROUNDS:=20}" "${FACEIDENT_FUZZ_SECONDS:=600}" "${FACEIDENT_RTSP_SECONDS:=300}"
 : "${FACEIDENT_SEED:=$RANDOM}" "${FACEIDENT_DISTROS:=bookworm trixie}"
+: "${FACEIDENT_SERVE_SECONDS:=3600}"
 
 models=$PWD/build/tests/models
 
@@ -28,6 +29,10 @@ Usage: ./run stress [NAME...]
   fuzz-zones
   newer-gstreamer  the elements' suites on GStreamer 1.28, where there is micromamba
   rtsp             delay does not build up over FACEIDENT_RTSP_SECONDS ($FACEIDENT_RTSP_SECONDS) of RTSP
+  serve-requests   malformed HTTP requests for FACEIDENT_FUZZ_SECONDS, under ASan and UBSan
+  serve-soak       sixteen cameras for FACEIDENT_SERVE_SECONDS ($FACEIDENT_SERVE_SECONDS), dying at random, as does the broker
+  serve-site       four services in network namespaces share a PostgreSQL server; it needs root
+  home-assistant   a real Home Assistant follows a visit, where there is micromamba
   distros          ./run demo and ./run test in a fresh chroot of each of FACEIDENT_DISTROS
                    ($FACEIDENT_DISTROS); it needs root, and about 4 GB in /var/tmp
 
@@ -47,7 +52,20 @@ run_test() {
 }
 
 run_script() {
-  PYTHONPATH=$PWD/tests/support meson devenv -C build /usr/bin/python3 -B "$PWD/tests/stress/$1"
+  PYTHONPATH=$PWD/tests/support meson devenv -C build /usr/bin/python3 -B "$PWD/tests/stress/$1" \
+    "${@:2}"
+}
+
+set_up_sanitised() {
+  set_up build-sanitize -Db_sanitize=address,undefined -Doptimization=1 -Dwerror=true
+}
+
+serve_requests() {
+  set_up_sanitised && ninja -C build-sanitize gst/tool/faceident >/dev/null &&
+    G_SLICE=always-malloc UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+      LSAN_OPTIONS=print_suppressions=0:suppressions=$PWD/tests/leaks.supp \
+      PATH=$PWD/build-sanitize/gst/tool:$PATH PYTHONPATH=$PWD/tests/support \
+      /usr/bin/python3 -B tests/stress/serve_requests.py
 }
 
 fuzz() {
@@ -79,10 +97,7 @@ check() {
     limits) run_script limits.py ;;
     no-avx) run_script no_avx.py ;;
     soak) run_test build stress-soak ;;
-    chaos)
-      set_up build-sanitize -Db_sanitize=address,undefined -Doptimization=1 -Dwerror=true &&
-        run_test build-sanitize stress-chaos
-      ;;
+    chaos) set_up_sanitised && run_test build-sanitize stress-chaos ;;
     threads)
       set_up build-threads -Db_sanitize=thread -Doptimization=2 &&
         TSAN_OPTIONS=halt_on_error=1 run_test build-threads stress-threads
@@ -90,6 +105,10 @@ check() {
     fuzz-*) fuzz "${1#fuzz-}" ;;
     newer-gstreamer) tests/elements/newer-gstreamer.sh ;;
     rtsp) meson devenv -C build "$PWD/tests/elements/rtsp_delay.py" "$FACEIDENT_RTSP_SECONDS" ;;
+    serve-requests) serve_requests ;;
+    serve-soak) run_script serve_soak.py ;;
+    serve-site) run_script serve_site.py ;;
+    home-assistant) run_script serve_home_assistant.py "$PWD/build/home-assistant" ;;
     distros) distros ;;
   esac
 }
@@ -103,6 +122,7 @@ done
 (($# == 0)) || checks=("$@")
 
 export FACEIDENT_SOAK_FRAMES FACEIDENT_CHAOS_STEPS FACEIDENT_THREAD_ROUNDS FACEIDENT_SEED
+export FACEIDENT_FUZZ_SECONDS FACEIDENT_SERVE_SECONDS
 export FACEIDENT_MODEL_DIR=$models
 meson compile -C build test-downloads >/dev/null || exit
 status=0

@@ -40,9 +40,8 @@ faceident_dep = declare_dependency(link_with: faceident_lib,
   dependencies: gio_dep)
 
 public_headers = files('faceident/analyzer.h', 'faceident/base.h', 'faceident/batch.h',
-  'faceident/boxed.h', 'faceident/covers.h',
-  'faceident/gallery.h', 'faceident/history.h', 'faceident/image.h',
-  'faceident/json.h')
+  'faceident/boxed.h', 'faceident/covers.h', 'faceident/gallery.h', 'faceident/history.h',
+  'faceident/image.h', 'faceident/json.h')
 install_headers('faceident.h', subdir: 'faceident-0')
 install_subdir('faceident', install_dir: get_option('includedir') / 'faceident-0')
 import('pkgconfig').generate(faceident_lib,

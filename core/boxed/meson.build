@@ -1,1 +1,1 @@
-core_sources += files('analyzer.c', 'gallery.c', 'image.c')
+core_sources += files('analyzer.c', 'covers.c', 'gallery.c', 'image.c')

@@ -6,7 +6,7 @@
  * the _copy() or _new() beside it, and for nothing else. */
 #pragma once
 
-#include "faceident/analyzer.h"
+#include "faceident/covers.h"
 
 G_BEGIN_DECLS
 
@@ -14,6 +14,7 @@ FI_API GType fi_box_get_type (void);
 FI_API GType fi_point_get_type (void);
 FI_API GType fi_parts_get_type (void);
 FI_API GType fi_candidate_get_type (void);
+FI_API GType fi_cover_get_type (void);
 FI_API GType fi_entry_get_type (void);
 FI_API GType fi_finding_get_type (void);
 
@@ -23,6 +24,7 @@ FI_API GType fi_gallery_get_type (void);
 FI_API GType fi_audition_get_type (void);
 FI_API GType fi_roster_get_type (void);
 FI_API GType fi_analyzer_get_type (void);
+FI_API GType fi_covers_get_type (void);
 
 FI_API GType fi_image_get_type (void);
 
@@ -122,6 +124,16 @@ FI_API const FiEvent *fi_result_get_events (const FiResult *self, guint *n);
  */
 FI_API void fi_result_free (FiResult *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiResult, fi_result_free)
+
+FI_API GType fi_coverage_get_type (void);
+
+/**
+ * fi_coverage_get_covers:
+ * @n: (out):
+ *
+ * Returns: (transfer none) (array length=n):
+ */
+FI_API const FiCover *fi_coverage_get_covers (const FiCoverage *self, guint *n);
 
 FI_API GType fi_analyzer_params_get_type (void);
 

@@ -13,19 +13,34 @@ typedef struct {
   const gchar *name; /* Whose it is, even before the analyzer could tell; or NULL. */
   gboolean plain;    /* It is plainly a face in some frame, and not just somewhat like one. */
   gfloat doubt;      /* From 0 to 1: how much reason there is to check this frame by eye. */
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiCover;
 
-/* The covers of one frame. It belongs to the FiCovers until the next call on that. */
+/**
+ * FiCoverage:
+ * @covers: (type gpointer): in other languages, fi_coverage_get_covers()
+ *
+ * The covers of one frame. It belongs to the FiCovers until the next call on that.
+ */
 typedef struct {
   guint64 time_ns;
   const FiCover *covers;
   guint n_covers;
+
+  /*< private >*/
+  gpointer reserved[4];
 } FiCoverage;
 
 /* A queue of frames without their pixels; one thread at a time. */
 typedef struct _FiCovers FiCovers;
 
 FI_API FiCovers *fi_covers_new (void);
+
+/**
+ * fi_covers_free: (skip)
+ */
 FI_API void fi_covers_free (FiCovers *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCovers, fi_covers_free)
 
@@ -33,8 +48,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiCovers, fi_covers_free)
  * covered in that frame alone. */
 FI_API void fi_covers_push (FiCovers *self, const FiFrame *frame, const FiResult *result);
 
-/* Takes the oldest frame. Returns NULL if there is none, or if one more can be awaited within
- * @lookahead_ns of it. */
+/**
+ * fi_covers_pop:
+ *
+ * Takes the oldest frame.
+ *
+ * Returns: (transfer none) (nullable): %NULL if there is none, or if one more can be awaited within
+ *   @lookahead_ns of it
+ */
 FI_API const FiCoverage *fi_covers_pop (FiCovers *self, guint64 lookahead_ns);
 
 G_END_DECLS

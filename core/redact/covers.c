@@ -49,7 +49,7 @@ struct _FiCovers {
 FiCovers *
 fi_covers_new (void)
 {
-  FiCovers *self = g_new0 (FiCovers, 1);
+  FiCovers *self = g_atomic_rc_box_new0 (FiCovers);
 
   self->clock = (FiClock) FI_CLOCK_INIT;
   self->by_track = g_hash_table_new (g_int64_hash, g_int64_equal);
@@ -68,15 +68,22 @@ course_free (gpointer data)
   g_free (course);
 }
 
-void
-fi_covers_free (FiCovers *self)
+static void
+finalize (gpointer data)
 {
+  FiCovers *self = data;
+
   g_queue_clear_full (&self->frames, g_free);
   g_queue_clear_full (&self->courses, course_free);
   g_hash_table_unref (self->by_track);
   g_ptr_array_unref (self->present);
   g_array_unref (self->covers);
-  g_free (self);
+}
+
+void
+fi_covers_free (FiCovers *self)
+{
+  g_atomic_rc_box_release_full (self, finalize);
 }
 
 static const FiPath *
@@ -281,7 +288,8 @@ fi_covers_pop (FiCovers *self, guint64 lookahead_ns)
       cover_course (self, frame, course);
     }
   }
-  self->coverage =
-      (FiCoverage){ frame->stamp_ns, (const FiCover *) self->covers->data, self->covers->len };
+  self->coverage = (FiCoverage){ .time_ns = frame->stamp_ns,
+    .covers = (const FiCover *) self->covers->data,
+    .n_covers = self->covers->len };
   return &self->coverage;
 }

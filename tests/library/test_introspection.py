@@ -194,6 +194,21 @@ class Analysis(TestCase):
         face, = analyzer_of(None).analyse_frame(frame).get_faces()
         self.assertEqual(face.given, 0)
 
+    def test_covers_outlive_their_queue(self):
+        analyzer, covers = analyzer_of(self.people, thorough=True), FaceIdent.Covers()
+        image = FaceIdent.Photo.load(HOPPER, 150).get_image()
+        for i in range(4):
+            frame = FaceIdent.Frame.new(image, i * FRAME_NS)
+            covers.push(frame, analyzer.analyse_frame(frame))
+        self.assertIsNone(covers.pop(100 * FRAME_NS))
+        frames = list(iter(lambda: covers.pop(0), None))
+        del analyzer, covers
+        self.assertEqual([frame.time_ns // FRAME_NS for frame in frames], [0, 1, 2, 3])
+        head, = (cover.head for cover in frames[0].get_covers() if cover.name == NAME)
+        del frames
+        for x, y in LANDMARKS:
+            self.assertTrue(0 < x / 4 - head.x < head.w and 0 < y / 4 - head.y < head.h)
+
     def test_bad_input_raises(self):
         analyzer = analyzer_of(None)
         params = FaceIdent.AnalyzerParams()

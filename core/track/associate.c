@@ -16,7 +16,7 @@ enum {
   COST_CONTINUED,
   COST_WEAK, /* As in ByteTrack, a weak detection only continues a track that no strong one does. */
   COST_TENTATIVE,
-  COST_REPLACED, /* A face that nobody has is in the track's place, and the track will end on it. */
+  COST_REPLACED, /* Somebody else is in the track's place. It takes the face, and so ends. */
 };
 
 typedef struct {
@@ -45,6 +45,16 @@ measure_distance (const FiTrack *track, FiRect rect, const FiClock *clock)
       fabsf (log2f (rect.w / expected.w)));
 }
 
+/* A jolt of the camera takes a face further than its patch is sought. */
+static void
+follow_jolts (const FiDetection *face, const GPtrArray *tracks, const FiFrameContext *context)
+{
+  for (guint i = 0; i < tracks->len && face->confidence >= FI_STRONG_CONFIDENCE; i++) {
+    if (measure_distance (tracks->pdata[i], face->rect, context->clock) < 1)
+      fi_track_follow (tracks->pdata[i], context, face->rect);
+  }
+}
+
 /* Adds the pairs of one observation, and returns whether any is in doubt. */
 static gboolean
 list_pairs (FiObservation *observation, const GPtrArray *tracks, const FiFrameContext *context,
@@ -54,11 +64,7 @@ list_pairs (FiObservation *observation, const GPtrArray *tracks, const FiFrameCo
   guint n_rivals = 0, n_unbroken = 0;
 
   for (guint i = 0; i < tracks->len; i++) {
-    FiTrack *track = tracks->pdata[i];
-
-    if (is_strong && measure_distance (track, observation->face.rect, context->clock) < 1)
-      fi_track_follow (track, context, observation->face.rect);
-
+    const FiTrack *track = tracks->pdata[i];
     gboolean is_rival = track->state != FI_TRACK_TENTATIVE && is_in_place (track, observation);
 
     n_rivals += is_rival;
@@ -127,6 +133,7 @@ fi_associate (
   for (guint i = 0; i < observations->len; i++) {
     FiObservation *observation = &g_array_index (observations, FiObservation, i);
 
+    follow_jolts (&observation->face, tracks, context);
     if (list_pairs (observation, tracks, context, pairs) && !context->hurried &&
         doubtful->len < FI_MAX_MATCHED_FACES)
       g_ptr_array_add (doubtful, observation);

@@ -6,9 +6,6 @@
  */
 #define MAX_STEP_BACK (MAX_STEP / 10)
 
-/* Between the late frames that are analysed all the same. It grows up to tenfold. */
-#define LEAST_REST FI_MILLISECONDS (200)
-
 gboolean
 fi_clock_advance (FiClock *self, guint64 stamp_ns)
 {
@@ -31,7 +28,8 @@ fi_clock_allows_work (FiClock *self, gboolean late)
     self->on_time_ns = self->now_ns;
 
   /* If the caller does not catch up, even this much work is too much, so the rests grow. */
-  gint64 rest_ns = CLAMP (fi_clock_since (self, self->on_time_ns) / 8, LEAST_REST, 10 * LEAST_REST);
+  gint64 rest_ns =
+      CLAMP (fi_clock_since (self, self->on_time_ns) / 8, FI_REACTION_TIME, 10 * FI_REACTION_TIME);
   if (late && fi_clock_since (self, self->worked_ns) < rest_ns)
     return FALSE;
   self->worked_ns = self->now_ns;

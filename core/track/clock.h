@@ -7,6 +7,12 @@ G_BEGIN_DECLS
 
 #define FI_MILLISECONDS(n) ((gint64) (n) *1000000)
 
+/* The longest that the tracker takes to notice a newcomer or the end of a dissolve, and that it
+ * waits for a better sample or lets late frames go by. Work goes with its inverse. */
+#define FI_REACTION_TIME FI_MILLISECONDS (210)
+/* People change course, so that nothing can be foreseen further ahead. */
+#define FI_MAX_FORESIGHT FI_MILLISECONDS (500)
+
 typedef struct {
   gint64 now_ns;
   gint64 step_ns;   /* Since the frame before; above 0. */

@@ -29,7 +29,4 @@ typedef struct {
   struct _FiTrack *track; /* Or NULL, until it is associated with one. */
 } FiObservation;
 
-/* Whether a face at @rect is in the picture and in the zones, and is not too small to follow. */
-gboolean fi_frame_counts (const FiFrameContext *context, FiRect rect);
-
 G_END_DECLS

@@ -2,14 +2,12 @@
 
 #include <math.h>
 
-/* A face that fades into another fits less and less well before it fits no longer. A sample is as
- * usual if its pair score reaches this share of those before it. */
+/* A named track pools a sample only if its pair score reaches this share of the usual one, so that
+ * the blends in a dissolve stay out. */
 #define USUAL_FIT_SHARE 0.5
 
-/* Quality is measured between single photos from different days. A full pool gives this many
- * deviations more against the gallery, and so does a sample against a pool of the same day and
- * pose.
- */
+/* In standard deviations. Quality foretells the evidence between two photos from different days. A
+ * full pool gives this much more, and so does a sample of the same day and pose. */
 #define POOL_GAIN 1.0f
 #define SAME_POSE_RADIANS 0.3f
 
@@ -65,7 +63,8 @@ has_turned (const FiSample *a, const FiSample *b)
   return hypotf (yaws[0] - yaws[1], pitches[0] - pitches[1]) > SAME_POSE_RADIANS;
 }
 
-/* Between two samples, the poorer sets what can be expected. */
+/* Between two samples, the poorer sets what can be expected. Two that are seen well must at least
+ * score better than nearly all strangers do. */
 static gboolean
 rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_score, gfloat power)
 {
@@ -74,7 +73,8 @@ rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_sco
 
   quality.usual += POOL_GAIN;
   quality.least += has_turned (best, sample) ? 0 : POOL_GAIN;
-  return fi_quality_rules_out (&quality, pair_score, power);
+  return fi_quality_rules_out (&quality, pair_score, power) ||
+      (quality.usual >= FI_QUALITY_GOOD && pair_score < -log10 (FI_QUALITY_MISS_SHARE));
 }
 
 typedef struct {
@@ -227,6 +227,8 @@ fi_identity_reconsider (
     return FALSE;
   *holds = self->status != FI_STATUS_KNOWN || fi_verdicts_agree (self->verdict, verdict);
   g_clear_pointer (&self->latest, fi_verdict_unref);
+  if (self->status == FI_STATUS_UNKNOWN)
+    self->status = FI_STATUS_UNCERTAIN;
   take_verdict (self, verdict);
   return TRUE;
 }

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-/* People change course, so that a longer guess is no better than a shorter one. */
-#define MAX_FORESIGHT_SECONDS 0.5f
-#define SMOOTHING_SECONDS 0.05f
+#include "track/clock.h"
+
+#define SMOOTHING_SECONDS 0.05f /* Of the velocity, since boxes jitter from frame to frame. */
 
 FiRect
 fi_path_predict (const FiPath *self, gint64 now_ns)
 {
-  gfloat seconds = MIN ((now_ns - self->seen_ns) / 1e9f, MAX_FORESIGHT_SECONDS);
+  gfloat seconds = MIN (now_ns - self->seen_ns, FI_MAX_FORESIGHT) / 1e9f;
   FiRect rect = self->rect;
 
   rect.x += self->velocity.x * seconds;

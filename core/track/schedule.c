@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* A newcomer waits this long at most to be found, at any frame rate. */
-#define SEARCH_SPACING FI_MILLISECONDS (210)
 /* For a face that was missed when it came, and has not moved since. */
 #define WHOLE_SEARCH_SPACING FI_MILLISECONDS (10000)
 
@@ -11,8 +9,7 @@ void
 fi_schedule_reset (FiSchedule *self)
 {
   fi_changes_clear (&self->changes);
-  *self =
-      (FiSchedule){ .has_seen_face = self->has_seen_face, .quarter_turns = self->quarter_turns };
+  *self = (FiSchedule){ .is_upright = self->is_upright, .quarter_turns = self->quarter_turns };
 }
 
 gboolean
@@ -78,7 +75,7 @@ plan_search (FiSchedule *self, const FiFrameContext *context, gboolean urgent, F
     .quarter_turns = self->quarter_turns };
   if (params->every_frame)
     return TRUE;
-  if (fi_clock_since (clock, self->searched_ns) <= SEARCH_SPACING && !urgent)
+  if (fi_clock_since (clock, self->searched_ns) <= FI_REACTION_TIME && !urgent)
     return FALSE;
 
   self->searched_ns = clock->now_ns;
@@ -100,13 +97,13 @@ search_frame (FiSchedule *self, const GPtrArray *tracks, const FiFrameContext *c
   if (!context->params->thorough && !plan_search (self, context, urgent, &search))
     return TRUE;
 
-  /* That costs four searches, so it is done less and less often. */
-  search.any_way_up = !self->has_seen_face &&
+  /* Trying every way up costs four searches, so it is done less and less often. */
+  search.any_way_up = !self->is_upright &&
       fi_clock_since (context->clock, self->turned_ns) > self->turning_spacing_ns;
   if (search.any_way_up) {
     self->turned_ns = context->clock->now_ns;
     self->turning_spacing_ns =
-        CLAMP (2 * self->turning_spacing_ns, SEARCH_SPACING, WHOLE_SEARCH_SPACING / 2);
+        CLAMP (2 * self->turning_spacing_ns, FI_REACTION_TIME, WHOLE_SEARCH_SPACING / 2);
   }
 
   g_autoptr (GArray) faces = context->params->thorough
@@ -115,8 +112,8 @@ search_frame (FiSchedule *self, const GPtrArray *tracks, const FiFrameContext *c
   for (guint i = 0; faces && i < faces->len; i++) {
     FiDetection face = g_array_index (faces, FiDetection, i);
 
-    /* The edge of a region may cut a face, and spoil its box. A close look is safe. */
-    if (search.region.w == 0 || !fi_tracks_follow (tracks, face.rect, FI_SAME_FACE_OVERLAP))
+    /* The edge of a region may cut a face and spoil its box, so a track looks for its own. */
+    if (search.region.w == 0 || !fi_tracks_follow (tracks, face.rect, FI_SAME_FACE_OVERLAP / 2))
       observe (observations, context, face, -1);
   }
   return faces != NULL;

@@ -14,10 +14,13 @@ typedef struct {
   FiThoroughSearch thorough;
 
   /* The camera may be on its side or upside down, which only a face can show. */
-  gboolean has_seen_face;
-  guint quarter_turns;                  /* Clockwise, of the last face that appeared. */
+  gboolean is_upright;
+  guint quarter_turns; /* Clockwise, of the last face that appeared before one was upright. */
   gint64 turned_ns, turning_spacing_ns; /* Of the searches that try every way up until then. */
 } FiSchedule;
+
+/* Whether a face at @rect is in the picture and in the zones, and is not too small to follow. */
+gboolean fi_frame_counts (const FiFrameContext *context, FiRect rect);
 
 /* Frees its memory, and has the next frame searched whole. */
 void fi_schedule_reset (FiSchedule *self);

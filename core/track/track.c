@@ -5,17 +5,13 @@
 /* A patch has changed by more than this, over and above its usual noise, across every cut between
  * two people in one place and light. */
 #define BREAKING_CHANGE 0.06f
-/* Between frames this far apart, anything may have happened. */
-#define MAX_FRAME_SPACING FI_MILLISECONDS (500)
 
 /* A box that follows its patch drifts as the head turns. */
 #define DETECTION_SPACING FI_MILLISECONDS (300)
 
-/* A face is sampled at the first spacing when it is new or in doubt, at the second while its
- * picture alters, which sees the end of a dissolve in time, and at the third when all is as before.
- */
+/* A face is sampled at the first spacing when it is new or in doubt, and at the second when all is
+ * as before. */
 #define EAGER_SPACING FI_MILLISECONDS (60)
-#define ALTERED_SPACING FI_MILLISECONDS (190)
 #define RESTING_SPACING FI_MILLISECONDS (1000)
 
 FiTrack *
@@ -43,7 +39,7 @@ fi_track_free (FiTrack *self)
 static gboolean
 was_just_seen (const FiTrack *self, const FiClock *clock)
 {
-  return fi_clock_since (clock, self->path.seen_ns) <= MIN (clock->step_ns, MAX_FRAME_SPACING);
+  return fi_clock_since (clock, self->path.seen_ns) <= MIN (clock->step_ns, FI_MAX_FORESIGHT);
 }
 
 void
@@ -74,7 +70,8 @@ fi_track_predict (FiTrack *self, const FiFrameContext *context)
   self->unbroken = self->altered = FALSE;
   self->observation = NULL;
   self->breaking_change = BREAKING_CHANGE + 2 * self->usual_change;
-  /* Movement comes and goes, and noise stays: the usual change follows the least of them. */
+  /* The usual change creeps up, and drops to any smaller one, so it measures noise, not movement.
+   */
   if (was_just_seen (self, clock))
     self->usual_change += BREAKING_CHANGE / 8;
   fi_track_follow (self, context, self->expected.rect);
@@ -118,14 +115,15 @@ gboolean
 fi_track_needs_sample (const FiTrack *self, const FiFrameContext *context)
 {
   const FiIdentityState *identity = &self->identity;
-  gint64 spacing_ns = self->altered ? ALTERED_SPACING : RESTING_SPACING;
+  gint64 prompt_ns = FI_REACTION_TIME - MIN (context->clock->step_ns, EAGER_SPACING) / 2;
+  gint64 spacing_ns = self->altered ? prompt_ns : RESTING_SPACING;
 
   /* A face can become clear without its picture altering. A newcomer is sampled often, and then
    * less and less. */
   if (!identity->verdict || identity->verdict->status != FI_STATUS_KNOWN)
     spacing_ns = CLAMP (self->sampled_ns - self->born_ns, EAGER_SPACING,
-        identity->status == FI_STATUS_UNCERTAIN ? ALTERED_SPACING : spacing_ns);
-  else if (self->fitted_ns < self->sampled_ns)
+        identity->status == FI_STATUS_UNCERTAIN ? prompt_ns : spacing_ns);
+  else if (!fi_track_fits (self))
     spacing_ns = EAGER_SPACING;
   /* Redaction needs the time, and without a gallery there is nobody to name. */
   if (context->params->thorough && !context->match->snapshot)
@@ -171,17 +169,18 @@ fi_track_update (FiTrack *self, const FiFrameContext *context, gboolean *is_own,
 {
   const FiObservation *seen = self->observation;
   gint64 now_ns = context->clock->now_ns;
-  FiFit fit = self->altered || !self->unbroken ? FI_FIT_UNSURE : FI_FIT_SAME;
+  FiFit fit = FI_FIT_UNSURE;
 
   if (seen->sample && !fi_identity_add (&self->identity, seen->sample, context->match, &fit, error))
     return FALSE;
-  if (fit >= FI_FIT_SAME && (seen->sample || self->fitted_ns >= self->sampled_ns))
+  /* Between samples, a picture that has not altered fits as the last sample did. */
+  if (seen->sample ? fit >= FI_FIT_SAME : self->unbroken && !self->altered && fi_track_fits (self))
     self->fitted_ns = now_ns;
 
-  /* A name lasts no longer on a face that cannot be told than on one that cannot be seen. */
-  *is_own = fit != FI_FIT_OTHER &&
-      (self->identity.status != FI_STATUS_KNOWN || context->hurried || !self->altered ||
-          now_ns - self->fitted_ns <= FI_MAX_ABSENCE);
+  /* A named track ends if nothing has confirmed its face for as long as it may be out of sight. */
+  gboolean has_lapsed = self->identity.status == FI_STATUS_KNOWN && !context->hurried &&
+      now_ns - self->fitted_ns > FI_MAX_ABSENCE;
+  *is_own = fit != FI_FIT_OTHER && !has_lapsed;
   if (!*is_own)
     return TRUE;
 

@@ -23,7 +23,7 @@ typedef struct _FiTrack {
   FiPath path;
   FiIdentityState identity;
   gint64 born_ns, detected_ns, sampled_ns;
-  gint64 fitted_ns; /* When a sample last fitted the pool, or its picture was that of one. */
+  gint64 fitted_ns; /* When its face was last known to be that of the pool. */
   gfloat roll;      /* Of the latest sample. */
 
   FiPatch patch,
@@ -44,6 +44,13 @@ typedef struct _FiTrack {
   gboolean raised_stranger;
   guint64 candidate_id; /* For redaction, its id while it is not confirmed; or 0. */
 } FiTrack;
+
+/* Whether its latest sample fitted the pool. */
+static inline gboolean
+fi_track_fits (const FiTrack *self)
+{
+  return self->fitted_ns >= self->sampled_ns;
+}
 
 /* A tentative one, on an observation that has none. */
 FiTrack *fi_track_new (FiObservation *observation, const FiFrameContext *context);

@@ -7,10 +7,6 @@
 #include "track/schedule.h"
 #include "track/visit.h"
 
-/* A face that may be that of a lost track waits this long for a better sample, before it becomes a
- * visit of its own. */
-#define MAX_WAIT FI_MILLISECONDS (250)
-
 struct _FiTracker {
   FiReport *report;
   FiClock clock;
@@ -164,7 +160,7 @@ update_tracks (FiTracker *self, const FiFrameContext *context, GError **error)
   return TRUE;
 }
 
-/* A print that looks like a face is worn below a real one. */
+/* A face that is printed on a shirt has its wearer's face above it. */
 static gboolean
 is_below_another (const FiTracker *self, FiRect rect)
 {
@@ -195,8 +191,10 @@ confirm (FiTracker *self, FiTrack *track)
   track->state = FI_TRACK_CONFIRMED;
   track->sighting.track = track->candidate_id ? track->candidate_id : ++self->last_id;
   track->candidate_id = 0;
-  self->schedule.has_seen_face = TRUE;
-  self->schedule.quarter_turns = lroundf (track->roll / G_PI_2) & 3;
+  if (!self->schedule.is_upright && track->identity.n_samples > 0) {
+    self->schedule.quarter_turns = lroundf (track->roll / G_PI_2) & 3;
+    self->schedule.is_upright = self->schedule.quarter_turns == 0;
+  }
 }
 
 /* Moves the tracks between tentative, confirmed and lost, and ends those that are gone. */
@@ -211,7 +209,8 @@ change_states (FiTracker *self, const FiFrameContext *context)
       track->state =
           seen && fi_frame_counts (context, seen->face.rect) ? FI_TRACK_CONFIRMED : FI_TRACK_LOST;
     else if (seen && !context->hurried && may_appear (seen, context) && is_a_face (self, track) &&
-        (fi_clock_since (context->clock, track->born_ns) + context->clock->step_ns > MAX_WAIT ||
+        (fi_clock_since (context->clock, track->born_ns) + context->clock->step_ns >
+                FI_REACTION_TIME ||
             !seen->contested))
       confirm (self, track);
   }

@@ -13,7 +13,11 @@ fi_visits_name (const GPtrArray *tracks)
 
   for (guint i = 0; i < tracks->len; i++) {
     const FiTrack *track = tracks->pdata[i];
-    FiVerdict *verdict = track->state == FI_TRACK_CONFIRMED ? track->identity.verdict : NULL;
+    /* A new name needs a face that is surely still that of the pool. */
+    gboolean has_claim = track->state == FI_TRACK_CONFIRMED &&
+        (track->identity.status == FI_STATUS_KNOWN || fi_track_fits (track) ||
+            fi_verdicts_agree (track->identity.verdict, track->identity.latest));
+    FiVerdict *verdict = has_claim ? track->identity.verdict : NULL;
 
     sightings[i] = (FiSighting){ .status = verdict ? verdict->status : FI_STATUS_UNCERTAIN,
       .verdict = verdict };
@@ -73,9 +77,7 @@ fi_visit_report (FiTrack *track, const FiFrameContext *context, FiReport *report
   }
   if (status == FI_STATUS_KNOWN && before.status != FI_STATUS_KNOWN)
     raise_event (track, report, FI_EVENT_IDENTIFIED);
-  /* Somebody who was `unknown` before there was a gallery may well be in it. */
-  if (status == FI_STATUS_UNKNOWN && context->match->snapshot &&
-      track->identity.verdict->status == FI_STATUS_UNKNOWN && !track->raised_stranger) {
+  if (status == FI_STATUS_UNKNOWN && context->match->snapshot && !track->raised_stranger) {
     track->raised_stranger = TRUE;
     raise_event (track, report, FI_EVENT_STRANGER);
   }

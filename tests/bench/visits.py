@@ -63,6 +63,7 @@ def measure(scratch, title, copying):
 
     alerted = share(others, lambda visit: visit.times.get("stranger", 1e9)
                     <= visit.times["appeared"] + 1)
+    figures.require(alerted >= 0.9 or copying != ["null"], "too few strangers raise `stranger`")
     figures.report("accuracy.md", [title], [
         f"{len(own)} of {sum(map(len, clips.values()))}",
         f"{share(own, lambda visit: bool(visit.name)):.0%}",

@@ -60,7 +60,7 @@ class Tracks(videos.TestCase):
         for name, visits in self.scan_signers("tpad=start=60:start_mode=clone,"
                                               "gblur=sigma=8:enable='lt(t,2)'"):
             self.assertEqual(visits[-1].name, name)
-            self.assertLess(visits[-1].times["identified"], 2.5)
+            self.assertLessEqual(visits[-1].times["identified"], 2.5)
             self.assertFalse(any("stranger" in visit.times for visit in visits))
 
     def test_a_camera_on_its_side_or_upside_down_is_found_out(self):

@@ -359,8 +359,9 @@ FI_API FiRecorder *fi_recorder_ref (FiRecorder *self);
 FI_API void fi_recorder_unref (FiRecorder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiRecorder, fi_recorder_unref)
 
-/* Applies keep_days to the stored visits of @source now, and not only from its next visit on. If it
- * proves not to be live, its visits are dated from @date_us; or with 0, from now. */
+/* Says what @source is. For a camera, give 0: keep_days then holds for its stored visits at once,
+ * and not only from its next visit on. For a file, give the Unix time at which it starts; otherwise
+ * a source that is not live is dated from its first event. */
 FI_API void fi_recorder_add_source (FiRecorder *self, const gchar *source, gint64 date_us);
 
 /* Give it every event of @source, in order: from the analyzer's result, or a copy. @captured_us is

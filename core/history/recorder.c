@@ -88,7 +88,6 @@ get_source (FiRecorder *self, const gchar *name)
     source->camera->keep_us = self->keep_us;
     source->stream->date_us = g_get_real_time ();
     g_hash_table_insert (self->sources, source->camera->name, source);
-    fi_writer_add_camera (self->writer, source->camera);
   }
   return source;
 }
@@ -97,10 +96,12 @@ void
 fi_recorder_add_source (FiRecorder *self, const gchar *source, gint64 date_us)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  FiSource *stream = get_source (self, source)->stream;
+  Source *own = get_source (self, source);
 
   if (date_us != 0)
-    stream->date_us = date_us;
+    own->stream->date_us = date_us;
+  else
+    fi_writer_add_camera (self->writer, own->camera);
 }
 
 void

@@ -43,6 +43,21 @@ check_computed (guint job, gpointer result, const GError *error, gpointer data)
   return !error;
 }
 
+static gboolean
+find_pending (FiHistory *self)
+{
+  return fi_sql_run (self->sql, "SELECT id FROM visits WHERE" FI_IS_PENDING "LIMIT 1", "") != 0;
+}
+
+gboolean
+fi_history_has_pending (FiHistory *self)
+{
+  fi_sql_begin (self->sql, FI_ACCESS_READ);
+
+  gboolean has_pending = find_pending (self);
+  return fi_sql_end (self->sql, NULL) && has_pending;
+}
+
 gboolean
 fi_history_catch_up (FiHistory *self, guint n_threads, gboolean *is_done, GError **error)
 {
@@ -52,8 +67,7 @@ fi_history_catch_up (FiHistory *self, guint n_threads, gboolean *is_done, GError
 
   g_auto (Step) step = { self, .visits = fi_templates_find_missing (self, STEP_VISITS) };
   step.portraits = fi_portraits_read (self, step.visits);
-  *is_done = step.visits->len == 0 &&
-      !fi_sql_run (self->sql, "SELECT id FROM visits WHERE" FI_IS_PENDING "LIMIT 1", "");
+  *is_done = step.visits->len == 0 && !find_pending (self);
   if (!fi_sql_end (self->sql, error))
     return FALSE;
   if (*is_done)

@@ -11,4 +11,7 @@ G_BEGIN_DECLS
  * nothing was. */
 gboolean fi_history_catch_up (FiHistory *self, guint n_threads, gboolean *is_done, GError **error);
 
+/* Whether any visit is known to wait for its group. */
+gboolean fi_history_has_pending (FiHistory *self);
+
 G_END_DECLS

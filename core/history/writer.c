@@ -322,12 +322,13 @@ fi_writer_add_camera (FiWriter *self, FiSource *camera)
   LOCKED;
 
   heed_keep (self, camera);
-  for (GList *link = self->cameras.head; link; link = link->next) {
-    const FiSource *other = link->data;
-
-    if (!link->next && g_str_equal (other->label, camera->label) &&
-        other->keep_us == camera->keep_us)
+  /* A camera may start again and again while the history is away. The first may be in use. */
+  for (GList *link = self->cameras.tail; link != self->cameras.head; link = link->prev) {
+    if (g_str_equal (((FiSource *) link->data)->label, camera->label)) {
+      fi_source_unref (link->data);
+      link->data = fi_source_ref (camera);
       return;
+    }
   }
   g_queue_push_tail (&self->cameras, fi_source_ref (camera));
 }

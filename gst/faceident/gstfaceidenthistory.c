@@ -32,6 +32,8 @@ struct _GstFaceIdentHistory {
   gchar *location, *model_dir;
   gdouble keep_days;
   FiRecorder *recorder; /* NULL while closed. */
+
+  gboolean has_frames; /* For the streaming thread. */
 };
 
 G_DEFINE_TYPE (GstFaceIdentHistory, gst_face_ident_history, GST_TYPE_FACE_IDENT_LISTENER)
@@ -142,13 +144,25 @@ date_file (GstFaceIdentHistory *self)
 }
 
 static void
-add_sources (GstFaceIdentHistory *self)
+add_sources (GstFaceIdentHistory *self, gint64 date_us)
 {
   g_autoptr (FiRecorder) recorder = get_recorder (self);
   g_autoptr (GPtrArray) sources = gst_face_ident_listener_find_sources (&self->parent);
 
   for (guint i = 0; recorder && i < sources->len; i++)
-    fi_recorder_add_source (recorder, sources->pdata[i], date_file (self));
+    fi_recorder_add_source (recorder, sources->pdata[i], date_us);
+}
+
+/* A file may be played as if it were a camera. */
+static gboolean
+is_live (GstFaceIdentHistory *self)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (GST_BASE_TRANSFORM_SINK_PAD (self), query))
+    gst_query_parse_latency (query, &live, NULL, NULL);
+  return live;
 }
 
 static gboolean
@@ -175,7 +189,7 @@ gst_face_ident_history_start (GstBaseTransform *transform)
   GST_OBJECT_LOCK (self);
   self->recorder = recorder;
   GST_OBJECT_UNLOCK (self);
-  add_sources (self);
+  self->has_frames = FALSE;
   return TRUE;
 }
 
@@ -197,7 +211,7 @@ gst_face_ident_history_sink_event (GstBaseTransform *transform, GstEvent *event)
   GstFaceIdentHistory *self = GST_FACE_IDENT_HISTORY (transform);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    add_sources (self);
+    add_sources (self, date_file (self));
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     flush (self);
   return GST_BASE_TRANSFORM_CLASS (gst_face_ident_history_parent_class)
@@ -210,6 +224,9 @@ gst_face_ident_history_transform_ip (GstBaseTransform *transform, GstBuffer *buf
   GstFaceIdentHistory *self = GST_FACE_IDENT_HISTORY (transform);
   g_autoptr (FiRecorder) recorder = get_recorder (self);
 
+  if (!self->has_frames && is_live (self))
+    add_sources (self, 0);
+  self->has_frames = TRUE;
   if (recorder)
     pass_on_warning (self, recorder);
   return GST_FLOW_OK;

@@ -340,6 +340,23 @@ class Camera(TestCase):
         self.run_program(*line)
         self.assertEqual(len(self.visits("--since=2021-12-31", "--until=2022-01-03")), 4)
 
+    def test_keep_days_reaches_a_cameras_visits_and_no_others(self):
+        def play(source, *properties):
+            self.run_program("gst-launch-1.0", "filesrc", *source.split(), "!", "faceident",
+                             "source-id=door", "!", "faceidenthistory", "location=h.db",
+                             *properties, "!", "fakesink")
+            return [one["time"] is not None for one in self.visits()]
+
+        film = "location=videos/more/talk.ts ! decodebin"
+        camera = (f"location={self.save('face.jpg', face(0))} ! jpegdec ! "
+                  "imagefreeze is-live=true num-buffers=3")
+        play(camera)
+        with contextlib.closing(sqlite3.connect(self.scratch / "h.db")) as file, file:
+            file.execute("UPDATE visits SET time_us = time_us - 5 * 86400000000")
+        self.assertEqual(play(film, "keep-days=1"), [False, True])
+        self.assertEqual(play(camera, "keep-days=6"), [False, True, True])
+        self.assertEqual(play(camera, "keep-days=4"), [False, True, True])
+
 
 if __name__ == "__main__":
     support.main()

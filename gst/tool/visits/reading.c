@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "history/forget.h"
+#include "history/update.h"
 
 void
 history_options_clear (HistoryOptions *self)
@@ -75,7 +76,7 @@ update (FiHistory *history, gboolean will_compare)
 {
   g_autoptr (GError) error = NULL;
 
-  if (will_compare)
+  if (will_compare || fi_history_has_pending (history))
     fi_history_update (history, NULL, history_show_updating, NULL, &error);
   else
     fi_history_expire (history, &error);

@@ -11,3 +11,4 @@ benchmarks += {
   'history': {'sources': files('../../bench/history.c'), 'dependencies': history_deps,
     'postgresql': true},
 }
+script_benchmarks += {'indexing': files('../../bench/indexing.py')}

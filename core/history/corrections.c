@@ -61,6 +61,30 @@ fi_corrections_keep_apart (FiHistory *history, gint64 group, gint64 visit, gint6
       names_differ (history, group, visit, other_group);
 }
 
+void
+fi_corrections_hand_on (FiHistory *history, const GArray *visits)
+{
+  static const gchar *const statements[] = {
+    "UPDATE corrections SET visit_id = ?3 WHERE visit_id" FI_IN_LIST
+    " AND (SELECT group_id FROM visits WHERE id = corrections.visit_id) = ?2",
+    "UPDATE moves SET visit_id = ?3 WHERE is_barred != 0 AND visit_id" FI_IN_LIST
+    " AND (SELECT group_id FROM visits WHERE id = moves.visit_id) = ?2",
+  };
+  g_autoptr (GArray) groups = fi_ids_from_rows (fi_sql_query (history->sql,
+      "SELECT DISTINCT group_id FROM visits WHERE id" FI_IN_LIST " AND id IN"
+      " (SELECT visit_id FROM corrections UNION SELECT visit_id FROM moves WHERE is_barred != 0)",
+      "l", visits));
+
+  for (guint i = 0; i < groups->len; i++) {
+    gint64 heir = fi_sql_run (history->sql,
+        "SELECT max(id) FROM visits WHERE group_id = ?2 AND id NOT" FI_IN_LIST, "li", visits,
+        FI_ID (groups, i));
+
+    for (gsize j = 0; j < G_N_ELEMENTS (statements) && heir != 0; j++)
+      fi_sql_run (history->sql, statements[j], "lii", visits, FI_ID (groups, i), heir);
+  }
+}
+
 static gint64
 add_correction (FiHistory *self, FiCorrectionKind kind, gint64 visit, gint64 group)
 {

@@ -20,4 +20,8 @@ typedef enum {
 gboolean fi_corrections_keep_apart (
     FiHistory *history, gint64 group, gint64 visit, gint64 other_group);
 
+/* For @visits that are about to be erased: what has been said of them holds for their groups, so it
+ * passes to the newest visit that is left in each. */
+void fi_corrections_hand_on (FiHistory *history, const GArray *visits);
+
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include "history/forget.h"
 
 #include "history/choice.h"
+#include "history/corrections.h"
 #include "history/grouping.h"
 #include "history/sources.h"
 
@@ -29,6 +30,7 @@ erase_rows (FiHistory *history, const GArray *visits)
       "SELECT DISTINCT group_id FROM visits WHERE group_id IS NOT NULL AND id" FI_IN_LIST, "l",
       visits));
 
+  fi_corrections_hand_on (history, visits);
   for (gsize i = 0; i < G_N_ELEMENTS (statements); i++)
     fi_sql_run (history->sql, statements[i], "l", visits);
   fi_groups_repair (history, groups);

@@ -11,13 +11,14 @@ typedef struct {
   gfloat least;
   GByteArray *sketches;
   GPtrArray *found; /* Not owned. */
+  GArray *likeness; /* Room for that of each. */
 } Screen;
 
 static Screen
 screen_begin (const FiMatcher *matcher, gdouble pair_score)
 {
   return (Screen){ fi_sketch_bytes (matcher), fi_sketch_least (pair_score), g_byte_array_new (),
-    g_ptr_array_new () };
+    g_ptr_array_new (), g_array_new (FALSE, FALSE, sizeof (gfloat)) };
 }
 
 static void
@@ -25,6 +26,7 @@ screen_clear (Screen *self)
 {
   g_byte_array_unref (self->sketches);
   g_ptr_array_unref (self->found);
+  g_array_unref (self->likeness);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Screen, screen_clear)
 
@@ -36,18 +38,19 @@ screen_add (Screen *self, const FiMatcher *matcher, gconstpointer template, GArr
   g_byte_array_set_size (self->sketches, at + self->sketch_bytes);
   fi_sketch_make (matcher, template, self->sketches->data + at);
   g_ptr_array_add (self->found, found);
+  g_array_set_size (self->likeness, self->found->len);
 }
 
 /* A person's templates lie together, and one that is near enough will do. */
 static void
 screen_visit (const Screen *self, gint64 visit, const guint8 *sketch)
 {
+  gfloat *likeness = (gfloat *) self->likeness->data;
   const GArray *last = NULL;
 
+  fi_sketch_compare (sketch, self->sketches->data, self->found->len, self->sketch_bytes, likeness);
   for (guint i = 0; i < self->found->len; i++) {
-    if (self->found->pdata[i] != last &&
-        fi_sketch_compare (sketch, self->sketches->data + i * self->sketch_bytes,
-            self->sketch_bytes) >= self->least)
+    if (likeness[i] >= self->least && self->found->pdata[i] != last)
       last = fi_ids_add (self->found->pdata[i], visit);
   }
 }

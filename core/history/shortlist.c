@@ -91,16 +91,15 @@ find_hits (FiShortlist *self, const FiMatcher *matcher, gconstpointer template, 
 {
   gsize size = fi_sketch_bytes (matcher);
   g_autofree guint8 *sketch = g_malloc (size);
+  g_autofree gfloat *likeness = g_new (gfloat, self->entries->len);
   GArray *hits = g_array_new (FALSE, FALSE, sizeof (Hit));
 
   fi_sketch_make (matcher, template, sketch);
+  fi_sketch_compare (sketch, (guint8 *) self->sketches->data, self->entries->len, size, likeness);
   for (guint i = 0; i < self->entries->len; i++) {
-    Hit hit = { .entry = &g_array_index (self->entries, Entry, i) };
+    Hit hit = { &g_array_index (self->entries, Entry, i), likeness[i] };
 
-    if (hit.entry->visit == 0)
-      continue;
-    hit.likeness = fi_sketch_compare (sketch, (guint8 *) self->sketches->data + i * size, size);
-    if (hit.likeness >= least)
+    if (hit.likeness >= least && hit.entry->visit != 0)
       g_array_append_val (hits, hit);
   }
   g_array_sort (hits, nearest_first);

@@ -16,6 +16,8 @@
 #define BARE_MARGIN 1.3f
 #define COVERED_MARGIN 3.0f
 
+#define BLOCK_VALUES 128
+
 /* The values follow it. */
 typedef struct {
   gfloat scale; /* Brings them to length 1. */
@@ -71,28 +73,42 @@ fi_sketch_make (const FiMatcher *matcher, gconstpointer template, guint8 *sketch
   memcpy (sketch, &head, sizeof head);
 }
 
-FI_CLONED static gint
+/* A loop of a fixed length compiles to far less. */
+static inline __attribute__ ((always_inline)) gint
 multiply (const gint8 *a, const gint8 *b, gsize n)
 {
   gint dot = 0;
 
+  for (; n >= BLOCK_VALUES; n -= BLOCK_VALUES, a += BLOCK_VALUES, b += BLOCK_VALUES) {
+    for (gsize i = 0; i < BLOCK_VALUES; i++)
+      dot += a[i] * b[i];
+  }
   for (gsize i = 0; i < n; i++)
     dot += a[i] * b[i];
   return dot;
 }
 
-gfloat
-fi_sketch_compare (const guint8 *a, const guint8 *b, gsize sketch_bytes)
+FI_CLONED static void
+compare (const guint8 *sketch, const guint8 *others, gsize n, gsize size, gfloat *likeness)
 {
-  Head first, second;
+  Head own, other;
 
-  memcpy (&first, a, sizeof first);
-  memcpy (&second, b, sizeof second);
+  memcpy (&own, sketch, sizeof own);
+  own.scale *= sqrtf (USUAL_DIMENSIONS);
+  for (gsize i = 0; i < n; i++, others += size) {
+    gint dot = multiply ((const gint8 *) sketch + sizeof own, (const gint8 *) others + sizeof own,
+        size - sizeof own);
 
-  gint dot = multiply ((const gint8 *) a + sizeof first, (const gint8 *) b + sizeof second,
-      sketch_bytes - sizeof first);
-  return dot * first.scale * second.scale * sqrtf (USUAL_DIMENSIONS) +
-      MAX (first.margin, second.margin);
+    memcpy (&other, others, sizeof other);
+    likeness[i] = dot * own.scale * other.scale + MAX (own.margin, other.margin);
+  }
+}
+
+void
+fi_sketch_compare (
+    const guint8 *sketch, const guint8 *others, gsize n, gsize sketch_bytes, gfloat *likeness)
+{
+  compare (sketch, others, n, sketch_bytes, likeness);
 }
 
 gfloat

@@ -10,9 +10,10 @@ G_BEGIN_DECLS
 gsize fi_sketch_bytes (const FiMatcher *matcher);
 void fi_sketch_make (const FiMatcher *matcher, gconstpointer template, guint8 *sketch);
 
-/* The most evidence that the two templates can be expected to give, in standard deviations among
- * strangers. */
-gfloat fi_sketch_compare (const guint8 *a, const guint8 *b, gsize sketch_bytes);
+/* Sets @likeness for each of the @n @others, which lie back to back: the most evidence that its
+ * template and that of @sketch can be expected to give, in standard deviations among strangers. */
+void fi_sketch_compare (
+    const guint8 *sketch, const guint8 *others, gsize n, gsize sketch_bytes, gfloat *likeness);
 
 /* What fi_sketch_compare() gives for templates that may reach @pair_score. */
 gfloat fi_sketch_least (gdouble pair_score);

@@ -313,6 +313,32 @@ GST_START_TEST (test_split_and_ignore)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_corrections_outlast_the_visits_that_they_were_made_on)
+{
+  g_autoptr (FiVisitRecord) ada = cast_visit (ADA);
+  g_autoptr (GBytes) other = cast_invent ();
+  g_autoptr (FiVisitQuery) old = fi_visit_query_new ();
+
+  cast_enroll (ADA, "Ada");
+  cast_enroll (CY, "Cy");
+  cast_store (cast_visit (ADA));
+  fail_unless (fi_history_reject_visit (
+      history, cast_store (cast_visit_between (ada->template, other, 0.45f)), NULL));
+  fail_unless (fi_history_name_visit (history, cast_store (cast_visit (BOB)), "Cy", NULL));
+
+  FiVisitRecord *record = cast_visit (ADA);
+  fi_visit_query_set_until (old, record->time_us);
+  const gchar *real = cast_store (record), *bob = cast_store (cast_visit (BOB));
+  const gchar *alike = cast_store (cast_visit_between (ada->template, other, 0.45f));
+  fail_unless (fi_history_forget (history, old, NULL, NULL));
+
+  cast_store (cast_visit (ADA));
+  assert_apart (real, alike);
+  fail_unless_equals_string (cast_name_of (alike), "");
+  fail_unless_equals_string (cast_name_of (bob), "Cy");
+}
+GST_END_TEST;
+
 static void
 act_at_random (GRand *rand, GPtrArray *uuids, GArray *corrections)
 {
@@ -403,6 +429,7 @@ history_groups_suite (void)
   tcase_add_test (tcase, test_this_is);
   tcase_add_test (tcase, test_same_person);
   tcase_add_test (tcase, test_split_and_ignore);
+  tcase_add_test (tcase, test_corrections_outlast_the_visits_that_they_were_made_on);
   tcase_add_test (tcase, test_groups_stay_sound_whatever_users_do);
   return suite;
 }

@@ -15,6 +15,9 @@
 #define VISIT_TRIES 2
 #define EXEMPLAR_TRIES 4
 
+/* Fewer are not worth another thread. */
+#define JOB_VISITS 32
+
 static const FiJudgement undecided = { FI_STATUS_UNCERTAIN, FI_NOBODY, NAN, 0 };
 
 typedef struct {
@@ -397,12 +400,39 @@ inherit (FiNaming *self, Row *row)
         judgement, g_hash_table_lookup (self->by_visit, FI_KEY (row->visit->serial)));
 }
 
+typedef struct {
+  const FiNaming *naming;
+  GPtrArray *rows;
+  GHashTable *templates;
+} Batch;
+
+static gpointer
+judge_share (guint job, guint thread, gpointer data, GError **error)
+{
+  const Batch *batch = data;
+
+  for (guint i = job * JOB_VISITS; i < MIN ((job + 1) * JOB_VISITS, batch->rows->len); i++) {
+    Row *row = batch->rows->pdata[i];
+
+    row->judgement = judge_alone (
+        batch->naming, row, g_hash_table_lookup (batch->templates, FI_KEY (row->visit->serial)));
+  }
+  return NULL;
+}
+
+static gboolean
+go_on (guint job, gpointer result, const GError *error, gpointer data)
+{
+  return TRUE;
+}
+
 /* Adds the Row of each of @visits, which are no more than one batch, to @table. */
 static void
 judge_visits (FiNaming *self, const GArray *visits, GHashTable *table)
 {
   g_autoptr (GHashTable) templates =
       self->snapshot ? fi_templates_read (self->history, visits) : g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) found = g_ptr_array_new ();
   g_autoptr (GPtrArray) heirs = g_ptr_array_new ();
   g_autoptr (GArray) groups = fi_ids_new ();
   FiRows *rows = fi_sql_query (self->history->sql,
@@ -412,12 +442,17 @@ judge_visits (FiNaming *self, const GArray *visits, GHashTable *table)
       " LEFT JOIN visit_groups g ON g.id = v.group_id WHERE v.id" FI_IN_LIST,
       "l", visits);
 
-  while (fi_rows_next (rows)) {
-    Row *row = read_row (self, rows);
-    gpointer key = FI_KEY (row->visit->serial);
+  while (fi_rows_next (rows))
+    g_ptr_array_add (found, read_row (self, rows));
+  fi_jobs_run (&(FiJobs){ .n_jobs = (found->len + JOB_VISITS - 1) / JOB_VISITS,
+      .n_threads = self->snapshot ? 0 : 1,
+      .work = judge_share,
+      .deliver = go_on,
+      .data = &(Batch){ self, found, templates } });
+  for (guint i = 0; i < found->len; i++) {
+    Row *row = found->pdata[i];
 
-    row->judgement = judge_alone (self, row, g_hash_table_lookup (templates, key));
-    g_hash_table_insert (table, key, row);
+    g_hash_table_insert (table, FI_KEY (row->visit->serial), row);
     if (self->snapshot && row->judgement.person == FI_NOBODY && !row->is_alone) {
       g_ptr_array_add (heirs, row);
       fi_ids_add (groups, row->visit->group);

@@ -1,57 +1,82 @@
 #include "history/search.h"
 
+#include <math.h>
+
 #include "face/subject.h"
 #include "history/sketch.h"
 #include "history/templates.h"
 #include "match/verdict.h"
 
-/* The templates that are sought, and the visits found for the person of each. */
+/* The sketches of a gallery, of which those from @first up to @end are sought. */
 typedef struct {
   gsize sketch_bytes;
   gfloat least;
-  GByteArray *sketches;
-  GPtrArray *found; /* Not owned. */
-  GArray *likeness; /* Room for that of each. */
+  guint n, first, end;
+  guint8 *sketches;
+  GArray **found;   /* For each that is sought, where the visits of its person go; not owned. */
+  gfloat *likeness; /* Room for that of each. */
 } Screen;
 
 static Screen
-screen_begin (const FiMatcher *matcher, gdouble pair_score)
+screen_begin (const FiMatcher *matcher, const FiTemplates *gallery, gdouble pair_score)
 {
-  return (Screen){ fi_sketch_bytes (matcher), fi_sketch_least (pair_score), g_byte_array_new (),
-    g_ptr_array_new (), g_array_new (FALSE, FALSE, sizeof (gfloat)) };
+  guint n = gallery->n_templates;
+  gsize size = fi_sketch_bytes (matcher);
+  Screen self = { size, fi_sketch_least (pair_score), n, n, 0, g_malloc_n (n, size),
+    g_new0 (GArray *, n), g_new (gfloat, n) };
+
+  for (guint i = 0; i < n; i++)
+    fi_sketch_make (matcher, gallery->data + i * matcher->template_bytes, self.sketches + i * size);
+  return self;
 }
 
 static void
 screen_clear (Screen *self)
 {
-  g_byte_array_unref (self->sketches);
-  g_ptr_array_unref (self->found);
-  g_array_unref (self->likeness);
+  g_free (self->sketches);
+  g_free (self->found);
+  g_free (self->likeness);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Screen, screen_clear)
 
 static void
-screen_add (Screen *self, const FiMatcher *matcher, gconstpointer template, GArray *found)
+screen_seek (Screen *self, guint template, GArray *found)
 {
-  gsize at = self->sketches->len;
-
-  g_byte_array_set_size (self->sketches, at + self->sketch_bytes);
-  fi_sketch_make (matcher, template, self->sketches->data + at);
-  g_ptr_array_add (self->found, found);
-  g_array_set_size (self->likeness, self->found->len);
+  self->found[template] = found;
+  self->first = MIN (self->first, template);
+  self->end = MAX (self->end, template + 1);
 }
 
-/* A person's templates lie together, and one that is near enough will do. */
+/* Returns the greatest likeness. */
+static gfloat
+compare_range (const Screen *self, const guint8 *sketch, guint first, guint end)
+{
+  gfloat best = -G_MAXFLOAT;
+
+  fi_sketch_compare (sketch, self->sketches + first * self->sketch_bytes, end - first,
+      self->sketch_bytes, self->likeness + first);
+  for (guint i = first; i < end; i++)
+    best = MAX (best, self->likeness[i]);
+  return best;
+}
+
+/* A visit cannot be named as one person if it is surely nearer to another. That keeps a search
+ * clear of all the visits of a relative. */
 static void
 screen_visit (const Screen *self, gint64 visit, const guint8 *sketch)
 {
-  gfloat *likeness = (gfloat *) self->likeness->data;
+  gfloat best = compare_range (self, sketch, self->first, self->end);
   const GArray *last = NULL;
 
-  fi_sketch_compare (sketch, self->sketches->data, self->found->len, self->sketch_bytes, likeness);
-  for (guint i = 0; i < self->found->len; i++) {
-    if (likeness[i] >= self->least && self->found->pdata[i] != last)
-      last = fi_ids_add (self->found->pdata[i], visit);
+  if (!(best >= self->least))
+    return;
+  best = fmaxf (best, compare_range (self, sketch, 0, self->first));
+  best = fmaxf (best, compare_range (self, sketch, self->end, self->n));
+
+  gfloat least = fmaxf (self->least, best - fi_sketch_get_doubt (sketch));
+  for (guint i = self->first; i < self->end; i++) {
+    if (self->likeness[i] >= least && self->found[i] && self->found[i] != last)
+      last = fi_ids_add (self->found[i], visit);
   }
 }
 
@@ -125,7 +150,7 @@ fi_search_people (FiNaming *naming, guint first_person, guint n_people)
 {
   const FiMatcher *matcher = naming->snapshot->matcher;
   const FiTemplates *templates = &naming->snapshot->templates;
-  g_auto (Screen) screen = screen_begin (matcher, fi_naming_get_needed_score (naming));
+  g_auto (Screen) screen = screen_begin (matcher, templates, fi_naming_get_needed_score (naming));
   GPtrArray *found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
 
   for (guint i = 0; i < n_people; i++)
@@ -134,8 +159,7 @@ fi_search_people (FiNaming *naming, guint first_person, guint n_people)
     guint person = templates->people[i];
 
     if (person >= first_person && person - first_person < n_people)
-      screen_add (&screen, matcher, templates->data + i * matcher->template_bytes,
-          found->pdata[person - first_person]);
+      screen_seek (&screen, i, found->pdata[person - first_person]);
   }
   screen_history (&screen, naming->history);
   for (guint i = 0; i < n_people; i++)
@@ -143,11 +167,10 @@ fi_search_people (FiNaming *naming, guint first_person, guint n_people)
   return found;
 }
 
-/* The photo is a gallery of one. */
 static void
-match_visits (FiHistory *history, gconstpointer photo, const GArray *visits, GHashTable *scores)
+match_visits (
+    FiHistory *history, const FiTemplates *gallery, const GArray *visits, GHashTable *scores)
 {
-  const FiTemplates gallery = { 1, photo, (const guint32[]){ 0 }, 1 };
   g_autoptr (GHashTable) templates = fi_templates_read (history, visits);
   FiRows *rows = fi_sql_query (history->sql,
       "SELECT id, quality, least_quality FROM visits WHERE id" FI_IN_LIST, "l", visits);
@@ -160,7 +183,7 @@ match_visits (FiHistory *history, gconstpointer photo, const GArray *visits, GHa
 
     if (!template)
       continue;
-    fi_match_probe (history->matcher, NULL, g_bytes_get_data (template, NULL), &gallery, 0, &match);
+    fi_match_probe (history->matcher, NULL, g_bytes_get_data (template, NULL), gallery, 0, &match);
     if (fi_match_status (&match, &quality, history->false_alarm_rate, 1) == FI_STATUS_KNOWN)
       g_hash_table_insert (scores, visit, g_memdup2 (&match.ranked[0].score, sizeof (gdouble)));
   }
@@ -191,14 +214,15 @@ fi_search_photo (FiHistory *history, const gchar *path)
     return scores;
 
   g_autoptr (GArray) found = fi_ids_new ();
+  const FiTemplates gallery = { 1, photo, (const guint32[]){ 0 }, 1 };
   g_auto (Screen) screen = screen_begin (
-      history->matcher, fi_calibration_needed_pair_score (history->false_alarm_rate, 1));
-  screen_add (&screen, history->matcher, photo, found);
+      history->matcher, &gallery, fi_calibration_needed_pair_score (history->false_alarm_rate, 1));
+  screen_seek (&screen, 0, found);
   screen_history (&screen, history);
   for (guint first = 0; first < found->len; first += FI_BATCH_ROWS) {
     g_autoptr (GArray) batch = fi_ids_slice (found, first, FI_BATCH_ROWS);
 
-    match_visits (history, photo, batch, scores);
+    match_visits (history, &gallery, batch, scores);
   }
   return scores;
 }

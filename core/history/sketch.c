@@ -112,6 +112,15 @@ fi_sketch_compare (
 }
 
 gfloat
+fi_sketch_get_doubt (const guint8 *sketch)
+{
+  Head head;
+
+  memcpy (&head, sketch, sizeof head);
+  return 2 * head.margin;
+}
+
+gfloat
 fi_sketch_least (gdouble pair_score)
 {
   return fi_normal_quantile (pow (10, -pair_score));

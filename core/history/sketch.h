@@ -15,6 +15,9 @@ void fi_sketch_make (const FiMatcher *matcher, gconstpointer template, guint8 *s
 void fi_sketch_compare (
     const guint8 *sketch, const guint8 *others, gsize n, gsize sketch_bytes, gfloat *likeness);
 
+/* How far below that it may fall for a template against which @sketch's is judged. */
+gfloat fi_sketch_get_doubt (const guint8 *sketch);
+
 /* What fi_sketch_compare() gives for templates that may reach @pair_score. */
 gfloat fi_sketch_least (gdouble pair_score);
 

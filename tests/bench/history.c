@@ -1,7 +1,7 @@
 /* Times a history of 100,000 visits over 100 days: a household of four who make two fifths of them,
  * and strangers who come twice on average. The portraits are real and the templates made up, but
  * for the household's, whom a gallery holds with 96 others. It fails only if an answer is wrong.
- * Given an empty folder, it leaves its files there. */
+ * Given a folder, it keeps its files there for the next run. */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -96,9 +96,8 @@ fill_portraits (FiVisitRecord *record)
 }
 
 static FiVisitRecord *
-make_visit (Bench *self, guint index)
+make_visit (Bench *self, guint index, gboolean is_guest)
 {
-  gboolean is_guest = index % (N_VISITS / GUEST_VISITS) == 0;
   gint draw = g_rand_int_range (self->rand, 0, N_HOUSEHOLD * 5 / 2);
   const FiVisitRecord *model = self->people->pdata[is_guest ? N_HOUSEHOLD : draw % N_HOUSEHOLD];
   FiVisitRecord *record = fi_test_repeat_visit (model, self->cameras[index % N_CAMERAS],
@@ -116,28 +115,33 @@ make_visit (Bench *self, guint index)
 }
 
 static void
-add_visits (Bench *self, guint first, guint n)
+add_visits (Bench *self, guint first, guint n, guint step, gboolean are_guests)
 {
   g_autoptr (GPtrArray) records = fi_test_records_new ();
 
-  for (guint i = first; i < first + n; i++)
-    g_ptr_array_add (records, make_visit (self, i));
+  for (guint i = 0; i < n; i++)
+    g_ptr_array_add (records, make_visit (self, first + i * step, are_guests));
   fi_test_add_visits (self->history, records);
 }
 
+/* Each stretch of visits begins with the guest's, whom the last run will have forgotten. */
 static void
 fill (Bench *self)
 {
+  const guint stretch = N_VISITS / GUEST_VISITS;
   struct stat status;
+  gint64 serial;
 
   for (guint i = 0; i < self->people->len; i++)
     fill_portraits (self->people->pdata[i]);
-  for (guint first = 0; first < N_VISITS - N_TIMED; first += N_TIMED)
-    add_visits (self, first, N_TIMED);
+  g_assert_true (fi_history_get_revision (self->history, NULL, &serial, NULL));
+  for (guint first = 0; first < N_VISITS && serial == 0; first += stretch)
+    add_visits (self, first + 1, stretch - 1, 1, FALSE);
+  add_visits (self, 0, GUEST_VISITS, stretch, TRUE);
 
   Time start = now ();
-  for (guint i = N_VISITS - N_TIMED; i < N_VISITS; i++)
-    add_visits (self, i, 1);
+  for (guint i = 0; i < N_TIMED; i++)
+    add_visits (self, N_VISITS + i, 1, 1, FALSE);
   report ("store and group one visit", start, N_TIMED, 1);
   if (stat (self->location, &status) == 0)
     printf ("a visit takes %.1f kB\n", status.st_size / 1e3 / N_VISITS);

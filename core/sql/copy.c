@@ -80,6 +80,8 @@ copy_table (Copy *self, const gchar *table)
     if (self->progress)
       self->progress (++self->n_copied, self->n_rows, self->data);
   }
+  if (self->to->driver->note_filled)
+    self->to->driver->note_filled (self->to, table);
 }
 
 static void

@@ -66,6 +66,7 @@ typedef struct {
   /* Each of the rest may be NULL. */
   void (*stop_watching) (FiSqlWatch *watch);
   void (*announce) (FiSql *self, gint64 key);
+  void (*note_filled) (FiSql *self, const gchar *table);
   void (*scrub) (FiSql *self, const gchar *table);
   void (*check_integrity) (FiSql *self, GPtrArray *faults);
 } FiSqlDriver;

@@ -233,6 +233,13 @@ set_last_id (FiSql *self, const gchar *table, gint64 id)
   fi_sql_run (self, "SELECT setval(pg_get_serial_sequence(?, 'id'), ?)", "si", table, id);
 }
 
+/* Until autovacuum came by, queries would be planned for an empty table. */
+static void
+note_filled (FiSql *self, const gchar *table)
+{
+  fi_session_run (session_of (self), FI_LONG_SILENCE_MS, "ANALYZE %s", table);
+}
+
 static void
 stop_watching (FiSqlWatch *watch)
 {
@@ -313,4 +320,5 @@ const FiSqlDriver fi_postgresql_driver = {
   .poll = poll_server,
   .stop_watching = stop_watching,
   .announce = announce,
+  .note_filled = note_filled,
 };

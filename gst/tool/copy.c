@@ -24,8 +24,9 @@ static gboolean
 find_held (const gchar *from, const gchar *to, GPtrArray *held, GError **error)
 {
   g_autofree gchar *name = fi_location_describe (from);
+  gboolean may_hold = fi_location_is_server (from) || g_file_test (from, G_FILE_TEST_IS_REGULAR);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++) {
+  for (gsize i = 0; may_hold && i < G_N_ELEMENTS (kinds); i++) {
     gboolean is_held;
 
     if (!fi_sql_holds (kinds[i], from, &is_held, error))
@@ -35,7 +36,8 @@ find_held (const gchar *from, const gchar *to, GPtrArray *held, GError **error)
   }
   if (held->len == 0)
     g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND,
-        "%s holds neither a gallery nor a history; `faceident enroll` and `index` make them", name);
+        "%s is no database with a gallery or a history; `faceident enroll` and `index` make them",
+        name);
   else if (held->len > 1 && !fi_location_is_server (to))
     g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
         "%s holds a gallery and a history, and a file takes one: give --only gallery or "

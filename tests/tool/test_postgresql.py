@@ -63,10 +63,11 @@ class Command(TestCase):
             self.assertEqual((new["id"], new["photo"]), (5, 6))
 
     def test_nothing_is_made_by_mistake(self):
-        for words in ("list", self.uri), ("remove", self.uri, "Ada"), ("copy", "typo.db", self.uri):
+        for words in ("list", self.uri), ("remove", self.uri, "Ada"):
             self.assertIn("no gallery at", self.faceident(*words, status=1).stderr)
-        for source in self.uri, ".", support.HOPPER:
-            self.faceident("copy", source, "new.db", status=1)
+        for source in self.uri, ".", "typo.db", support.HOPPER:
+            for target in "new.db", self.uri:
+                self.assertIn(str(source), self.faceident("copy", source, target, status=1).stderr)
         self.faceident("copy", self.uri, "new.db", "--only", "people", status=2)
         self.assertEqual(os.listdir(self.scratch), [])
         self.assertEqual(server.sql(self.uri, r"\dn faceident*"), [])

@@ -1,6 +1,7 @@
 /* Tries every probe against every draw of a protocol, for each method and condition. */
 #pragma once
 
+#include "study/labels.h"
 #include "study/method.h"
 #include "study/protocol.h"
 #include "study/scene.h"
@@ -16,6 +17,7 @@ typedef struct {
   const FiProtocol *protocol;
   GPtrArray *methods;    /* Of FiMethod, open. */
   GPtrArray *conditions; /* Of FiCondition. */
+  GPtrArray *groups;     /* Of FiLabelled, by which the figures are broken down; or NULL. */
   gdouble rates[FI_MAX_RATES];
   guint n_rates;
   FiSceneParams scene;

@@ -1,11 +1,12 @@
 # algebra.c opens LAPACKE and the BLAS when it needs them, so only their headers are used here.
-study_deps = [core_dep, pangocairo_dep, dependency('gmodule-no-export-2.0'),
+study_deps = [core_dep, pangocairo_dep, csv_dep,
+  dependency('gmodule-no-export-2.0'),
   lapacke_dep.partial_dependency(compile_args: true),
   blas_dep.partial_dependency(compile_args: true)]
 
 study_lib = static_library('faceident-study',
   'algebra.c', 'baselines.c', 'comparison.c', 'condition.c', 'cosine.c', 'discriminant.c',
-  'drawing.c', 'evaluation.c', 'kda.c', 'method.c', 'occluder.c', 'plot.c',
+  'drawing.c', 'evaluation.c', 'kda.c', 'labels.c', 'method.c', 'occluder.c', 'plot.c',
   'protocol.c', 'pum.c', 'record.c', 'report.c', 'samples.c', 'scene.c', 'strangers.c', 'tally.c',
   'training/calibrate.c', 'training/conditions.c', 'training/dsf.c', 'training/examples.c',
   'training/groups.c', 'training/occlusion.c', 'training/pairs.c', 'training/regression.c',

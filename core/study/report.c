@@ -21,7 +21,7 @@ static const gchar head[] =
     "h3 { font-size: 1em; margin: 1.2em 0 0.4em }\n"
     "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: 3px 10px; text-align: right; white-space: nowrap }\n"
-    "th:nth-child(-n+2), td:nth-child(-n+2) { text-align: left }\n"
+    "th:nth-child(-n+2), td:nth-child(-n+2), .grouped tr > :nth-child(3) { text-align: left }\n"
     "tr:nth-child(even) { background: #f2f4f6 }\n"
     "svg { max-width: 100%; font-size: 12px }\n"
     ".rule { stroke: #dfe2e6 }\n"
@@ -88,13 +88,14 @@ static void
 add_table (GString *page, const FiEvaluation *evaluation, const GArray *rows)
 {
   g_autofree gchar *legend = fi_tally_legend (evaluation, rows);
+  g_autoptr (GArray) lines = fi_tally_list_lines (evaluation, rows);
 
-  fi_markup_append (page, "<p>%s</p>\n<div class='row'><table>\n<tr>", legend);
-  for (const gchar *const *heading = fi_tally_headings; *heading; heading++)
+  fi_markup_append (page, "<p>%s</p>\n<div class='row'><table class='%s'>\n<tr>", legend,
+      evaluation->groups ? "grouped" : "whole");
+  for (const gchar *const *heading = fi_tally_headings (evaluation); *heading; heading++)
     fi_markup_append (page, "<th>%s</th>", *heading);
-  for (guint i = 0; i < rows->len * evaluation->n_rates; i++) {
-    g_auto (GStrv) cells = fi_tally_cells (
-        evaluation, &g_array_index (rows, FiRow, i / evaluation->n_rates), i % evaluation->n_rates);
+  for (guint i = 0; i < lines->len; i++) {
+    g_auto (GStrv) cells = fi_tally_cells (evaluation, &g_array_index (lines, FiLine, i));
 
     g_string_append (page, "</tr>\n<tr>");
     for (gchar **cell = cells; *cell; cell++)
@@ -125,7 +126,7 @@ add_plots (GString *page, const FiEvaluation *evaluation, const FiRow *rows, gui
   g_autofree FiTally *tallies = g_new0 (FiTally, n_rows);
 
   for (guint i = 0; i < n_rows; i++)
-    tallies[i] = fi_tally (evaluation, &rows[i], 0);
+    tallies[i] = fi_tally (evaluation, &(FiLine){ .row = &rows[i] });
   g_string_append (page, "<div class='row'>");
   fi_plot_rank1 (page, rows, tallies, n_rows);
   if (tallies[0].n_probes > 0 && tallies[0].n_strangers > 0)

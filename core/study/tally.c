@@ -145,19 +145,64 @@ status_by_threshold (const FiTrial *trial, gfloat threshold)
   return isinf (trial->score) && !trial->missed ? FI_STATUS_UNCERTAIN : FI_STATUS_UNKNOWN;
 }
 
+GArray *
+fi_tally_list_lines (const FiEvaluation *evaluation, const GArray *rows)
+{
+  GArray *lines = g_array_new (FALSE, FALSE, sizeof (FiLine));
+
+  for (guint i = 0; i < rows->len * evaluation->n_rates; i++) {
+    FiLine line = { &g_array_index (rows, FiRow, i / evaluation->n_rates), i % evaluation->n_rates,
+      NULL };
+
+    g_array_append_val (lines, line);
+    for (guint j = 0; evaluation->groups && j < evaluation->groups->len; j++) {
+      line.group = evaluation->groups->pdata[j];
+      g_array_append_val (lines, line);
+    }
+  }
+  return lines;
+}
+
+static GArray *
+select_trials (const FiLine *line)
+{
+  GArray *all = line->row->trials;
+
+  if (!line->group)
+    return g_array_ref (all);
+
+  GArray *own = g_array_new (FALSE, FALSE, sizeof (FiTrial));
+  for (guint i = 0; i < all->len; i++) {
+    if (line->group->members[g_array_index (all, FiTrial, i).photo])
+      g_array_append_val (own, g_array_index (all, FiTrial, i));
+  }
+  return own;
+}
+
+/* A baseline has one threshold for all groups, as it would in use. */
+static gfloat
+find_baseline_threshold (const FiRow *row, gdouble rate)
+{
+  g_autoptr (GArray) strangers = row->method->calibrated ? NULL : sort_strangers (row->trials);
+
+  return strangers ? find_threshold (strangers, rate) : NAN;
+}
+
 FiTally
-fi_tally (const FiEvaluation *evaluation, const FiRow *row, guint rate_index)
+fi_tally (const FiEvaluation *evaluation, const FiLine *line)
 {
   const FiProtocol *protocol = evaluation->protocol;
-  g_autoptr (GArray) strangers = sort_strangers (row->trials);
-  gfloat threshold = find_threshold (strangers, evaluation->rates[rate_index]);
+  const FiRow *row = line->row;
+  g_autoptr (GArray) trials = select_trials (line), strangers = sort_strangers (trials);
+  gdouble rate = evaluation->rates[line->rate_index];
+  gfloat threshold = find_baseline_threshold (row, rate);
   g_autofree guint *by_person = g_new0 (guint, (gsize) N_COUNTS * protocol->names->len);
   g_autofree guint *by_draw = g_new0 (guint, (gsize) N_COUNTS * protocol->draws->len);
   Counts people = { protocol->names->len, by_person }, draws = { protocol->draws->len, by_draw };
 
-  for (guint i = 0; i < row->trials->len; i++) {
-    const FiTrial *trial = &g_array_index (row->trials, FiTrial, i);
-    FiStatus status = row->method->calibrated ? trial->statuses[rate_index]
+  for (guint i = 0; i < trials->len; i++) {
+    const FiTrial *trial = &g_array_index (trials, FiTrial, i);
+    FiStatus status = row->method->calibrated ? trial->statuses[line->rate_index]
                                               : status_by_threshold (trial, threshold);
 
     count (&people, fi_protocol_photo (protocol, trial->photo)->person, trial, status);
@@ -165,7 +210,7 @@ fi_tally (const FiEvaluation *evaluation, const FiRow *row, guint rate_index)
   }
 
   FiTally self = {
-    .n_probes = row->trials->len - strangers->len,
+    .n_probes = trials->len - strangers->len,
     .n_strangers = strangers->len,
     .missed = share_of (&people, MISSED, ALL),
     .rank1 = share_of (&people, RIGHT, PROBES),
@@ -174,19 +219,34 @@ fi_tally (const FiEvaluation *evaluation, const FiRow *row, guint rate_index)
     .uncertain = share_of (&people, UNCERTAIN, PROBES),
     .strangers_named = share_of (&people, STRANGERS_NAMED, STRANGERS),
     .strangers_named_p95 = find_bad_draw (&draws),
-    .named_at_measured = strangers->len > 0 ? named_above (row->trials, threshold) : NAN,
+    .named_at_measured =
+        strangers->len > 0 ? named_above (trials, find_threshold (strangers, rate)) : NAN,
   };
-  if (!row->method->calibrated && strangers->len == 0)
+  if (!row->method->calibrated && isinf (threshold) && strangers->len == 0)
     self.named = self.wrong = (FiShare){ NAN, NAN, NAN };
   for (guint i = 0; i < FI_CURVE_POINTS; i++)
     self.curve[i] = fi_curve_share (i) * strangers->len >= 1
-        ? named_above (row->trials, find_threshold (strangers, fi_curve_share (i)))
+        ? named_above (trials, find_threshold (strangers, fi_curve_share (i)))
         : NAN;
   return self;
 }
 
-const gchar *const fi_tally_headings[] = { "MATCHER", "CONDITION", "RATE", "RANK-1", "NAMED",
+/* The first is left out where there are no groups. */
+static const gchar *const headings[] = { "GROUP", "MATCHER", "CONDITION", "RATE", "RANK-1", "NAMED",
   "WRONG", "UNCERTAIN", "MISSED", "STRANGERS NAMED", "P95", NULL };
+
+const gchar *const *
+fi_tally_headings (const FiEvaluation *evaluation)
+{
+  return headings + !evaluation->groups;
+}
+
+static gchar *
+describe_group (const FiLabelled *group)
+{
+  return group ? g_strdup_printf ("%s: %s", group->column, *group->label ? group->label : "(none)")
+               : g_strdup ("all");
+}
 
 static gchar *
 percent (gdouble share, gint decimals)
@@ -203,13 +263,16 @@ interval (FiShare share, gint decimals)
 }
 
 GStrv
-fi_tally_cells (const FiEvaluation *evaluation, const FiRow *row, guint rate_index)
+fi_tally_cells (const FiEvaluation *evaluation, const FiLine *line)
 {
-  FiTally tally = fi_tally (evaluation, row, rate_index);
-  gchar *cells[G_N_ELEMENTS (fi_tally_headings)] = {
+  const FiRow *row = line->row;
+  FiTally tally = fi_tally (evaluation, line);
+  gsize first = !evaluation->groups;
+  gchar *cells[G_N_ELEMENTS (headings)] = {
+    evaluation->groups ? describe_group (line->group) : NULL,
     g_strconcat (row->method->label, row->method->calibrated ? "" : "*", NULL),
     g_strdup (row->condition->label),
-    g_strdup_printf ("%g", evaluation->rates[rate_index]),
+    g_strdup_printf ("%g", evaluation->rates[line->rate_index]),
     interval (tally.rank1, 1),
     percent (tally.named.value, 1),
     percent (tally.wrong.value, 2),
@@ -219,23 +282,23 @@ fi_tally_cells (const FiEvaluation *evaluation, const FiRow *row, guint rate_ind
     percent (tally.strangers_named_p95, 2),
   };
 
-  return g_memdup2 (cells, sizeof cells);
+  return g_memdup2 (cells + first, sizeof cells - first * sizeof *cells);
 }
 
 gchar *
 fi_tally_legend (const FiEvaluation *evaluation, const GArray *rows)
 {
-  FiTally first = fi_tally (evaluation, &g_array_index (rows, FiRow, 0), 0);
+  FiTally first = fi_tally (evaluation, &(FiLine){ .row = &g_array_index (rows, FiRow, 0) });
   gboolean has_baseline = FALSE;
 
   for (guint i = 0; i < rows->len; i++)
     has_baseline |= !g_array_index (rows, FiRow, i).method->calibrated;
   return g_strdup_printf (
-      "People enrolled: %u. Draws: %u. Trials in each row: %u of enrolled "
+      "People enrolled: %u. Draws: %u. Trials in each %s: %u of enrolled "
       "people, %u of strangers. Figures are percentages, with 95%% intervals over people; a missed "
       "face counts as an error. P95 is the share of strangers named that 95%% of draws stay "
       "within.%s",
-      evaluation->protocol->n_enrolled, evaluation->protocol->draws->len, first.n_probes,
-      first.n_strangers,
+      evaluation->protocol->n_enrolled, evaluation->protocol->draws->len,
+      evaluation->groups ? "row of all" : "row", first.n_probes, first.n_strangers,
       has_baseline ? " * is not calibrated: its threshold is set on these very strangers." : "");
 }

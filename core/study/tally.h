@@ -32,11 +32,21 @@ typedef struct {
 /* From 0.0001 to 1, in even ratios. */
 gdouble fi_curve_share (guint point);
 
-FiTally fi_tally (const FiEvaluation *evaluation, const FiRow *row, guint rate_index);
+/* One line of results. */
+typedef struct {
+  const FiRow *row;
+  guint rate_index;
+  const FiLabelled *group; /* Only its probes and strangers count; NULL for all. */
+} FiLine;
+
+/* Returns an array of FiLine: for each of @rows and each rate, the whole and then each group. */
+GArray *fi_tally_list_lines (const FiEvaluation *evaluation, const GArray *rows);
+
+FiTally fi_tally (const FiEvaluation *evaluation, const FiLine *line);
 
 /* The same as a row of text, under these headings, which end with NULL. */
-extern const gchar *const fi_tally_headings[];
-GStrv fi_tally_cells (const FiEvaluation *evaluation, const FiRow *row, guint rate_index);
+const gchar *const *fi_tally_headings (const FiEvaluation *evaluation);
+GStrv fi_tally_cells (const FiEvaluation *evaluation, const FiLine *line);
 
 /* A few sentences on what a table of @rows holds. */
 gchar *fi_tally_legend (const FiEvaluation *evaluation, const GArray *rows);

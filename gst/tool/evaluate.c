@@ -9,7 +9,7 @@
 #define MAX_DRAWS 10000
 
 typedef struct {
-  gchar *gallery, *probes, *strangers, *fill, *train, *report, *save;
+  gchar *gallery, *probes, *strangers, *fill, *train, *groups, *report, *save;
   GStrv matchers, occlusions, degradations, rates;
   gint n_enrolled, fill_to, n_photos, n_draws, seed, min_face_size;
   gboolean first_photos, cover_enrolled, aligned, json;
@@ -20,7 +20,7 @@ static void
 options_clear (Options *self)
 {
   gchar *paths[] = { self->gallery, self->probes, self->strangers, self->fill, self->train,
-    self->report, self->save };
+    self->groups, self->report, self->save };
   GStrv lists[] = { self->matchers, self->occlusions, self->degradations, self->rates };
 
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
@@ -72,6 +72,8 @@ parse (gchar **words, Options *o)
     { "min-face-size", 0, 0, G_OPTION_ARG_INT, &o->min_face_size,
         "The smallest face to look for (default " G_STRINGIFY (FI_DEFAULT_MIN_FACE_SIZE) ")",
         "PIXELS" },
+    { "groups", 0, 0, G_OPTION_ARG_FILENAME, &o->groups,
+        "Break the figures down by labels: rows of a name or a photo, and then its labels", "CSV" },
     { "report", 0, 0, G_OPTION_ARG_FILENAME, &o->report,
         "Also write one page with plots, examples and the worst mistakes", "HTML" },
     { "save", 0, 0, G_OPTION_ARG_FILENAME, &o->save,
@@ -167,15 +169,16 @@ read_conditions (const Options *o, GPtrArray *conditions, GError **error)
   return TRUE;
 }
 
-/* A face that is not found is a result, and no fault in the input. */
+/* A face that is not found is a result, and no fault in the input, unless it was to be a crop. */
 static void
 refuse (const gchar *file, const GError *error, gpointer data)
 {
   Options *o = data;
 
   cli_refuse (file, error, FALSE);
-  o->refused |= !g_error_matches (error, FI_ERROR, FI_ERROR_NO_FACE) &&
-      !g_error_matches (error, FI_ERROR, FI_ERROR_AMBIGUOUS);
+  o->refused |= o->aligned ||
+      (!g_error_matches (error, FI_ERROR, FI_ERROR_NO_FACE) &&
+          !g_error_matches (error, FI_ERROR, FI_ERROR_AMBIGUOUS));
 }
 
 static gboolean
@@ -243,39 +246,45 @@ list_curve (const FiTally *tally)
 }
 
 static void
-print_json (const FiEvaluation *evaluation, const FiRow *row, gdouble rate, const FiTally *tally)
+print_json (const FiEvaluation *evaluation, const FiLine *of)
 {
   g_autoptr (JsonObject) line = json_object_new ();
+  const FiRow *row = of->row;
+  FiTally tally = fi_tally (evaluation, of);
 
+  if (evaluation->groups) {
+    cli_json_set_text (line, "group_by", of->group ? of->group->column : NULL);
+    cli_json_set_text (line, "group", of->group ? of->group->label : NULL);
+  }
   cli_json_set_text (line, "matcher", row->method->label);
   cli_json_set_text (line, "occlusion", row->condition->occlusion);
   cli_json_set_text (line, "degradation", row->condition->degradation);
-  json_object_set_double_member (line, "false_alarm_rate", rate);
+  json_object_set_double_member (line, "false_alarm_rate", evaluation->rates[of->rate_index]);
   json_object_set_boolean_member (line, "calibrated", row->method->calibrated);
   json_object_set_int_member (line, "enrolled", evaluation->protocol->n_enrolled);
   json_object_set_int_member (line, "draws", evaluation->protocol->draws->len);
-  json_object_set_int_member (line, "probes", tally->n_probes);
-  json_object_set_int_member (line, "strangers", tally->n_strangers);
-  set_share (line, "rank1", tally->rank1);
-  set_share (line, "named", tally->named);
-  set_share (line, "wrong", tally->wrong);
-  set_share (line, "strangers_named", tally->strangers_named);
-  json_object_set_member (line, "strangers_named_p95", share_node (tally->strangers_named_p95));
-  json_object_set_member (line, "uncertain", share_node (tally->uncertain.value));
-  json_object_set_member (line, "missed", share_node (tally->missed.value));
-  json_object_set_member (line, "named_at_measured", share_node (tally->named_at_measured));
-  json_object_set_array_member (line, "curve", list_curve (tally));
+  json_object_set_int_member (line, "probes", tally.n_probes);
+  json_object_set_int_member (line, "strangers", tally.n_strangers);
+  set_share (line, "rank1", tally.rank1);
+  set_share (line, "named", tally.named);
+  set_share (line, "wrong", tally.wrong);
+  set_share (line, "strangers_named", tally.strangers_named);
+  json_object_set_member (line, "strangers_named_p95", share_node (tally.strangers_named_p95));
+  json_object_set_member (line, "uncertain", share_node (tally.uncertain.value));
+  json_object_set_member (line, "missed", share_node (tally.missed.value));
+  json_object_set_member (line, "named_at_measured", share_node (tally.named_at_measured));
+  json_object_set_array_member (line, "curve", list_curve (&tally));
   cli_json_print (line);
 }
 
 static void
 print_table (const FiEvaluation *evaluation, const GArray *rows)
 {
-  g_autoptr (CliTable) table = cli_table_new (fi_tally_headings);
+  g_autoptr (CliTable) table = cli_table_new (fi_tally_headings (evaluation));
+  g_autoptr (GArray) lines = fi_tally_list_lines (evaluation, rows);
 
-  for (guint i = 0; i < rows->len * evaluation->n_rates; i++) {
-    g_auto (GStrv) cells = fi_tally_cells (
-        evaluation, &g_array_index (rows, FiRow, i / evaluation->n_rates), i % evaluation->n_rates);
+  for (guint i = 0; i < lines->len; i++) {
+    g_auto (GStrv) cells = fi_tally_cells (evaluation, &g_array_index (lines, FiLine, i));
 
     for (gchar **cell = cells; *cell; cell++)
       cli_table_add (table, "%s", *cell);
@@ -289,12 +298,10 @@ print_table (const FiEvaluation *evaluation, const GArray *rows)
 static void
 print_lines (const FiEvaluation *evaluation, const GArray *rows)
 {
-  for (guint i = 0; i < rows->len * evaluation->n_rates; i++) {
-    const FiRow *row = &g_array_index (rows, FiRow, i / evaluation->n_rates);
-    FiTally tally = fi_tally (evaluation, row, i % evaluation->n_rates);
+  g_autoptr (GArray) lines = fi_tally_list_lines (evaluation, rows);
 
-    print_json (evaluation, row, evaluation->rates[i % evaluation->n_rates], &tally);
-  }
+  for (guint i = 0; i < lines->len; i++)
+    print_json (evaluation, &g_array_index (lines, FiLine, i));
 }
 
 static gboolean
@@ -320,7 +327,13 @@ evaluate (Options *o, GError **error)
   FiProtocolParams plan = { o->gallery, o->probes, o->strangers, o->fill, o->n_enrolled, o->fill_to,
     o->n_photos, o->first_photos, o->n_draws, o->seed };
   g_autoptr (FiProtocol) protocol = fi_protocol_new (&plan, &evaluation.listener, error);
-  g_autoptr (FiEngine) engine = protocol ? fi_engine_new (NULL, 1, error) : NULL;
+  g_autoptr (GPtrArray) groups =
+      protocol && o->groups ? fi_labels_read (o->groups, protocol, error) : NULL;
+  if (!protocol || (o->groups && !groups))
+    return FALSE;
+
+  g_autoptr (FiEngine) engine = fi_engine_new (NULL, 1, error);
+  evaluation.groups = groups;
   evaluation.protocol = protocol;
   evaluation.scene.engine = engine;
   if (!engine || !open_methods (o, &evaluation, error))

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "face/subject.h"
+
 FiVerdict *
 fi_verdict_ref (FiVerdict *self)
 {
@@ -38,7 +40,7 @@ fi_sample_new (
     const FiMatchContext *context, const FiImage *image, const FiDetection *face, GError **error)
 {
   FiPortrait *portrait = face ? fi_portrait_new (context->engine, image, face, error)
-                              : fi_portrait_new_aligned (context->engine, image, error);
+                              : fi_subject_take_crop (context->engine, image, error);
 
   if (!portrait)
     return NULL;
@@ -118,6 +120,20 @@ lay_parts (const FiExplanation *explanation, const FiPortrait *portrait, FiRect 
   return parts;
 }
 
+/* Somebody's photos under a second name pass for a stranger who is very like them, and so lower
+ * their score. That must not make a stranger of them. */
+static gboolean
+is_unknown_when_merged (
+    const FiSample *self, const FiMatchContext *context, gconstpointer probe, gdouble n_tries)
+{
+  FiMatch match;
+
+  fi_match_probe (
+      context->snapshot->matcher, self->portrait, probe, &context->snapshot->merged, 0, &match);
+  return fi_match_status (&match, &self->quality, context->false_alarm_rate, n_tries) ==
+      FI_STATUS_UNKNOWN;
+}
+
 FiVerdict *
 fi_sample_judge_probe (
     const FiSample *self, const FiMatchContext *context, gconstpointer probe, gdouble n_tries)
@@ -130,6 +146,9 @@ fi_sample_judge_probe (
     fi_match_probe (
         snapshot->matcher, self->portrait, probe, &snapshot->templates, context->top, &match);
   verdict->status = fi_match_status (&match, &self->quality, context->false_alarm_rate, n_tries);
+  if (probe && verdict->status == FI_STATUS_UNKNOWN && snapshot->merged.n_people > 0 &&
+      !is_unknown_when_merged (self, context, probe, n_tries))
+    verdict->status = FI_STATUS_UNCERTAIN;
   verdict->score = verdict->visible = NAN;
   for (guint i = 0; i < FI_N_LANDMARKS; i++)
     verdict->landmarks[i] = relative_to (self->face.rect,

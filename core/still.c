@@ -27,8 +27,12 @@ match_face (guint index, gpointer data, GError **error)
       self->detections ? &g_array_index (self->detections, FiDetection, index) : NULL;
 
   face->sample = fi_sample_new (self->context, self->image, detection, error);
-  face->sighting.verdict =
-      face->sample ? fi_sample_judge (face->sample, self->context, 1, error) : NULL;
+  if (!face->sample)
+    return FALSE;
+  /* A crop is framed as the gallery's faces are. */
+  if (self->context->snapshot && self->context->snapshot->n_whole_crops == 0)
+    face->sample->portrait->aligned = FALSE;
+  face->sighting.verdict = fi_sample_judge (face->sample, self->context, 1, error);
   if (face->sighting.verdict)
     face->sighting.status = face->sighting.verdict->status;
   return face->sighting.verdict != NULL;
@@ -50,10 +54,26 @@ detect (const FiMatchContext *context, const FiImage *image, const FiStillParams
   return found;
 }
 
+static gboolean
+check_can_search (const FiSnapshot *snapshot, GError **error)
+{
+  if (!snapshot || snapshot->n_whole_crops == 0 ||
+      snapshot->n_whole_crops < snapshot->templates.n_templates)
+    return TRUE;
+  g_set_error (error, FI_ERROR, FI_ERROR_PARAMS,
+      "the gallery was enrolled with --aligned, so the matcher %s needs face crops and --aligned "
+      "here too",
+      snapshot->matcher->klass->name);
+  return FALSE;
+}
+
 GArray *
 fi_still_analyse (const FiMatchContext *context, const FiImage *image, const FiStillParams *params,
     GError **error)
 {
+  if (!params->aligned && !check_can_search (context->snapshot, error))
+    return NULL;
+
   g_autoptr (GArray) detections = params->aligned ? NULL : detect (context, image, params, error);
   g_autoptr (GArray) faces = g_array_new (FALSE, FALSE, sizeof (FiStillFace));
 

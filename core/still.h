@@ -18,7 +18,8 @@ typedef struct {
 } FiStillParams;
 
 /* Returns an array of FiStillFace, from left to right. Fails with FI_ERROR_NO_FACE if a picture
- * that is said to be aligned is no face crop. */
+ * that is said to be aligned is no face crop, and with FI_ERROR_PARAMS if the gallery can be
+ * compared only with crops. */
 GArray *fi_still_analyse (const FiMatchContext *context, const FiImage *image,
     const FiStillParams *params, GError **error);
 

@@ -4,7 +4,7 @@ set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 checks=(limits no-avx chaos threads soak fuzz-{weights,models,gallery,zones} newer-gstreamer rtsp
-  serve-{requests,soak,site} home-assistant distros)
+  calibrate serve-{requests,soak,site} home-assistant distros)
 
 : "${FACEIDENT_SOAK_FRAMES:=1000000}" "${FACEIDENT_CHAOS_STEPS:=1000}"
 : "${FACEIDENT_THREAD_ROUNDS:=20}" "${FACEIDENT_FUZZ_SECONDS:=600}" "${FACEIDENT_RTSP_SECONDS:=300}"
@@ -19,6 +19,7 @@ Usage: ./run stress [NAME...]
 
   limits           each limit is refused within a second, in 1 GB
   no-avx           the same names come out on a CPU without AVX, under qemu
+  calibrate        a second network goes from faceident calibrate to named people
   chaos            FACEIDENT_CHAOS_STEPS ($FACEIDENT_CHAOS_STEPS) random changes to a playing pipeline, under ASan,
                    UBSan and GStreamer's leaks tracer
   threads          FACEIDENT_THREAD_ROUNDS ($FACEIDENT_THREAD_ROUNDS) rounds of the core's threads, under TSan
@@ -96,6 +97,7 @@ check() {
   case $1 in
     limits) run_script limits.py ;;
     no-avx) run_script no_avx.py ;;
+    calibrate) run_script calibrate.py ;;
     soak) run_test build stress-soak ;;
     chaos) set_up_sanitised && run_test build-sanitize stress-chaos ;;
     threads)

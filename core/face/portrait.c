@@ -7,8 +7,8 @@
 #define PICTURE_MARGIN 2.0f /* Holds that input at any tilt, but for its corners. */
 #define MAX_FACE_PIXELS (MESH_SIDE / MESH_MARGIN) /* No network or crop would use more. */
 
-/* The mesh fits a face that is upside down too, with a presence of up to about 10. Turned the right
- * way up, such a face gains more than this margin; an upright one, turned over, does not. */
+/* From this presence on, a face is upright or else squarely upside down, which the mesh fits too.
+ * Turned the right way up, a face gains the margin or all that it can; an upright one does not. */
 #define UPRIGHT_PRESENCE 11.0f
 #define TURNING_MARGIN 7.0f
 
@@ -160,12 +160,13 @@ fit_and_reframe (FiPortrait *self, FiRun *run, const FiDetection *guess)
 static gboolean
 try_other_turns (FiPortrait *self, FiRun *run, FiDetection guess)
 {
-  static const gint eighths[] = { -1, 1, -2, 2, 4 };
+  static const gint eighths[] = { 4, -1, 1, -2, 2 };
+  gsize n_turns = self->presence >= UPRIGHT_PRESENCE ? 1 : G_N_ELEMENTS (eighths);
   gfloat needed = MAX (self->presence, 0) + TURNING_MARGIN;
   gfloat nearest = roundf (guess.roll / G_PI_2) * G_PI_2;
   FiPortrait best = *self, turned = *self;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (eighths); i++) {
+  for (gsize i = 0; i < n_turns; i++) {
     guess.roll = nearest + eighths[i] * G_PI_4;
     fit_mesh (&turned, run, &guess);
     if (turned.presence > best.presence)
@@ -216,7 +217,7 @@ portrait_new (
   FiAffine from_view = fi_affine_invert (&self->to_view);
   FiDetection guess = fi_detection_transform (*face, &from_view);
   fit_and_reframe (self, run, &guess);
-  if (self->presence >= UPRIGHT_PRESENCE)
+  if (self->presence >= FI_MAX_PRESENCE)
     return self;
   if ((guess.roll_is_known || !try_other_turns (self, run, guess)) && guess.has_landmarks &&
       self->presence < 0)

@@ -20,7 +20,8 @@ typedef struct {
   gfloat depths[FI_MESH_POINTS];  /* In the same unit, growing away from the camera. */
   gfloat presence;                /* Low for some masks and profiles too. */
   gboolean aligned;               /* @picture is somebody else's face crop, whole. */
-  FiAffine to_view;               /* From @picture to the view that it was cut from. */
+  gboolean has_rival; /* It was picked from a photo in which another face is plain too. */
+  FiAffine to_view;   /* From @picture to the view that it was cut from. */
 } FiPortrait;
 
 /* Cuts the face at @detection from the full-size @image and fits the mesh to it, whichever way up

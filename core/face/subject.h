@@ -11,8 +11,11 @@ G_BEGIN_DECLS
 FiPortrait *fi_subject_find (
     FiEngine *engine, const FiImage *image, guint face_number, GError **error);
 
-/* Likewise for the photo at @path, which is decoded no larger than its face needs. With @aligned
- * the photo is one face crop, and is not searched. Also fails as fi_photo_load() does. */
+/* Takes all of @image as a face crop. Fails with FI_ERROR_NO_FACE if it is plainly none. */
+FiPortrait *fi_subject_take_crop (FiEngine *engine, const FiImage *image, GError **error);
+
+/* Either of those for the photo at @path, which is decoded no larger than its face needs: the
+ * second with @aligned. Also fails as fi_photo_load() does. */
 FiPortrait *fi_subject_load (
     FiEngine *engine, const gchar *path, guint face_number, gboolean aligned, GError **error);
 

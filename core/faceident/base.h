@@ -34,6 +34,7 @@ typedef enum {
   FI_ERROR_UNTRAINED,   /* The matcher needs `faceident train`, or more photos for it. */
   FI_ERROR_HISTORY,     /* A history is damaged, of a later format, or cannot be read or written. */
   FI_ERROR_UNAVAILABLE, /* A database server cannot be reached just now. */
+  FI_ERROR_DOUBTFUL,    /* Only ever a warning: a gallery works, but its names may be mixed up. */
 } FiError;
 
 /**

@@ -47,6 +47,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiGallery, fi_gallery_free)
  */
 FI_API GPtrArray *fi_gallery_list (FiGallery *self, GError **error);
 
+typedef enum {
+  FI_FINDING_DAMAGE,      /* Part of the file, or a photo in a folder, cannot be used. */
+  FI_FINDING_POOR_PHOTO,  /* The face is small, dark, blurred or turned. */
+  FI_FINDING_ODD_PHOTO,   /* It does not look like the rest of its person. */
+  FI_FINDING_SAME_PERSON, /* Two names look like one person. */
+  FI_FINDING_SECOND_FACE, /* Only at enrolment: the photo plainly shows somebody else too. */
+} FiFindingKind;
+
+typedef struct {
+  FiFindingKind kind;
+  const FiEntry *entry; /* NULL for damage that is not one photo's. */
+  const FiEntry *other; /* For FI_FINDING_SAME_PERSON, the photo under the other name. */
+  const gchar *message;
+
+  /*< private >*/
+  gpointer reserved[4];
+} FiFinding;
+
 typedef struct {
   const gchar *name; /* Whose the photos are. With NULL, their paths say: see FI_FIND_NAMED. */
   guint face;        /* Which face, from 1 at the left; 0 for the plainly dominant one. */
@@ -55,9 +73,12 @@ typedef struct {
    * entry->error. @repeated says that the gallery had it already. */
   void (*report) (const FiEntry *entry, gboolean repeated, gpointer data);
   gpointer data;
+  /* If set, hears what is doubtful about the photos that were taken, which are then compared with
+   * the whole gallery. Each message names the photo or the people, and the remedy. */
+  void (*warn) (const FiFinding *finding, gpointer data);
 
   /*< private >*/
-  gpointer reserved[4];
+  gpointer reserved[3];
 } FiEnrollParams;
 
 /**
@@ -134,23 +155,6 @@ FI_API gboolean fi_gallery_remove (
  */
 typedef void (*FiProgress) (guint done, guint total, gpointer data);
 
-typedef enum {
-  FI_FINDING_DAMAGE,      /* Part of the file, or a photo in a folder, cannot be used. */
-  FI_FINDING_POOR_PHOTO,  /* The face is small, dark, blurred or turned. */
-  FI_FINDING_ODD_PHOTO,   /* It does not look like the rest of its person. */
-  FI_FINDING_SAME_PERSON, /* Two names look like one person. */
-} FiFindingKind;
-
-typedef struct {
-  FiFindingKind kind;
-  const FiEntry *entry; /* NULL for damage that is not one photo's. */
-  const FiEntry *other; /* For FI_FINDING_SAME_PERSON, the photo under the other name. */
-  const gchar *message;
-
-  /*< private >*/
-  gpointer reserved[4];
-} FiFinding;
-
 /**
  * FiCheckParams: (skip)
  */
@@ -217,7 +221,7 @@ FI_API gboolean fi_roster_wait_with_progress (
  * Cheap enough to call for every frame.
  *
  * Returns: (transfer full) (nullable): the oldest warning that this roster has not given yet (a
- *   photo skipped; a gallery empty, deleted or unreadable)
+ *   photo skipped; a gallery empty, deleted or unreadable; names mixed up)
  */
 FI_API GError *fi_roster_pop_warning (FiRoster *self);
 

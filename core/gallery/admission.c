@@ -37,3 +37,11 @@ fi_portrait_admit (const FiPortrait *portrait, FiEngine *engine, FiQuality *qual
     return TRUE;
   return FALSE;
 }
+
+gchar *
+fi_quality_complain (FiQuality quality)
+{
+  return quality.usual < FI_QUALITY_GOOD
+      ? g_strdup_printf ("the face is %s", fi_flaw_describe (quality.flaw))
+      : NULL;
+}

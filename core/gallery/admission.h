@@ -13,4 +13,7 @@ gboolean fi_portrait_admit (
 /* The same test, for a portrait whose @quality is known. */
 gboolean fi_portrait_is_admissible (const FiPortrait *portrait, const FiQuality *quality);
 
+/* Returns what makes a face of this @quality a poor one to enrol, for g_free(); or NULL. */
+gchar *fi_quality_complain (FiQuality quality);
+
 G_END_DECLS

@@ -219,7 +219,10 @@ enroll_frames (const Frames *self, const FiEnrollment *enrollment, guint32 picke
       return FALSE;
     g_array_append_val (records, record);
   }
-  return fi_enrollment_commit (enrollment, records, error);
+  if (!fi_enrollment_commit (enrollment, records, error))
+    return FALSE;
+  fi_enrollment_review (enrollment);
+  return TRUE;
 }
 
 gboolean

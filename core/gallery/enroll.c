@@ -3,6 +3,7 @@
 #include "face/subject.h"
 #include "gallery/admission.h"
 #include "gallery/packing.h"
+#include "gallery/review.h"
 #include "image/photo.h"
 
 /* Photos share a wait for the disk, up to this many or this long. */
@@ -12,6 +13,8 @@
 #define DIGEST_BYTES 32
 /* So that a file past the limits is still refused at once. */
 #define MAX_DIGESTED_BYTES (64 << 20)
+/* A gallery whose templates are out of date is not brought up to date for the sake of a warning. */
+#define MAX_COMPUTED_FOR_REVIEW 256
 
 gboolean
 fi_enrollment_init (
@@ -19,6 +22,7 @@ fi_enrollment_init (
 {
   self->gallery = gallery;
   self->params = params;
+  self->people = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return fi_gallery_check_is_file (gallery, error) &&
       (!params->name || (self->name = fi_name_normalise (params->name, error))) &&
       (self->engine = fi_gallery_get_engine (gallery, error)) &&
@@ -29,6 +33,7 @@ void
 fi_enrollment_clear (FiEnrollment *self)
 {
   g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->people, g_hash_table_unref);
   g_clear_pointer (&self->matcher, fi_matcher_unref);
 }
 
@@ -37,7 +42,7 @@ fi_enrollment_find_face (const FiEnrollment *self, const FiImage *image, GError 
 {
   if (!fi_view_check (image, error))
     return NULL;
-  return self->params->aligned ? fi_portrait_new_aligned (self->engine, image, error)
+  return self->params->aligned ? fi_subject_take_crop (self->engine, image, error)
                                : fi_subject_find (self->engine, image, self->params->face, error);
 }
 
@@ -54,8 +59,9 @@ gboolean
 fi_enrollment_fill (
     const FiEnrollment *self, const FiPortrait *portrait, FiRecord *record, GError **error)
 {
-  if (!fi_portrait_admit (portrait, self->engine, NULL, error))
+  if (!fi_portrait_admit (portrait, self->engine, &record->quality, error))
     return FALSE;
+  record->has_rival = portrait->has_rival;
 
   /* From the portrait as it is stored, so that computing it again gives the same template. */
   g_autoptr (GBytes) packed = fi_portrait_pack (portrait, error);
@@ -76,18 +82,68 @@ fi_enrollment_fill (
   return TRUE;
 }
 
+static void
+warn (const FiFinding *finding, gpointer data)
+{
+  const FiEnrollment *self = data;
+  g_autofree gchar *advice = fi_finding_advise (finding, self->gallery);
+  FiFinding told = *finding;
+
+  told.message = advice;
+  self->params->warn (&told, self->params->data);
+}
+
+static void
+warn_of_photo (const FiEnrollment *self, const FiRecord *record)
+{
+  g_autofree gchar *complaint = fi_quality_complain (record->quality);
+  FiFinding poor = { .kind = FI_FINDING_POOR_PHOTO, .entry = record->entry, .message = complaint };
+  FiFinding crowded = { .kind = FI_FINDING_SECOND_FACE,
+    .entry = record->entry,
+    .message = "it plainly shows a second face, and the more prominent was taken" };
+
+  if (complaint)
+    warn (&poor, (gpointer) self);
+  if (record->has_rival)
+    warn (&crowded, (gpointer) self);
+}
+
 gboolean
 fi_enrollment_commit (const FiEnrollment *self, GArray *records, GError **error)
 {
   if (!fi_file_add (self->gallery, self->matcher, records, error))
     return FALSE;
-  for (guint i = 0; self->params->report && i < records->len; i++) {
+  for (guint i = 0; i < records->len; i++) {
     const FiRecord *record = &g_array_index (records, FiRecord, i);
 
-    self->params->report (record->entry, record->repeated, self->params->data);
+    if (self->params->report)
+      self->params->report (record->entry, record->repeated, self->params->data);
+    if (self->params->warn && record->template && !record->repeated) {
+      g_hash_table_add (self->people, g_strdup (record->entry->name));
+      warn_of_photo (self, record);
+    }
   }
   g_array_set_size (records, 0);
   return TRUE;
+}
+
+/* The photos are enrolled whether or not the gallery can be read back. */
+void
+fi_enrollment_review (const FiEnrollment *self)
+{
+  FiSnapshotParams params = { .unreviewed = TRUE, .max_computed = MAX_COMPUTED_FOR_REVIEW };
+  g_autoptr (FiSnapshot) snapshot =
+      g_hash_table_size (self->people) > 0 ? fi_snapshot_load (self->gallery, &params, NULL) : NULL;
+
+  if (!snapshot)
+    return;
+
+  g_autofree gboolean *chosen = g_new (gboolean, snapshot->entries->len);
+  for (guint i = 0; i < snapshot->entries->len; i++)
+    chosen[i] =
+        g_hash_table_contains (self->people, ((FiEntry *) snapshot->entries->pdata[i])->name);
+  g_free (fi_review_run (
+      &(FiReview){ .chosen = chosen, .report = warn, .data = (gpointer) self }, snapshot));
 }
 
 gint64
@@ -107,7 +163,10 @@ fi_gallery_enroll_image (FiGallery *self, const FiImage *image, const gchar *fil
     return 0;
 
   g_autoptr (GArray) records = g_array_append_val (fi_records_new (), record);
-  return fi_enrollment_commit (&enrollment, records, error) ? entry.photo_id : 0;
+  if (!fi_enrollment_commit (&enrollment, records, error))
+    return 0;
+  fi_enrollment_review (&enrollment);
+  return entry.photo_id;
 }
 
 typedef struct {
@@ -207,6 +266,8 @@ fi_gallery_enroll_files (
           .free_result = record_free,
           .data = &batch });
 
+  if (done)
+    fi_enrollment_review (&batch.enrollment);
   fi_enrollment_clear (&batch.enrollment);
   if (!done)
     g_propagate_error (error, batch.error);

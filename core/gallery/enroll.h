@@ -11,6 +11,7 @@ typedef struct {
   gchar *name; /* The one given, normalised; or NULL. */
   FiEngine *engine;
   FiMatcher *matcher; /* The default. The others' templates are cached when they are first used. */
+  GHashTable *people; /* The names that have got a photo. */
 } FiEnrollment;
 
 /* @self starts as zeros. */
@@ -29,5 +30,8 @@ gboolean fi_enrollment_fill (
 
 /* Stores @records, reports them, and empties the array. */
 gboolean fi_enrollment_commit (const FiEnrollment *self, GArray *records, GError **error);
+
+/* Warns of the people who have got a photo, if they are now mixed up. */
+void fi_enrollment_review (const FiEnrollment *self);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gallery/store.h"
+#include "match/quality.h"
 
 G_BEGIN_DECLS
 
@@ -13,6 +14,8 @@ typedef struct {
   gboolean repeated; /* The gallery has it already. */
   GBytes *portrait;  /* Packed. This and the template are NULL if it is not to be added. */
   GBytes *template;
+  FiQuality quality;
+  gboolean has_rival;
 } FiRecord;
 
 void fi_record_clear (FiRecord *self);

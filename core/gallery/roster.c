@@ -67,6 +67,22 @@ warn_of_skipped (FiRoster *roster, const FiSnapshot *snapshot, const FiSnapshot 
   }
 }
 
+/* Likewise. */
+static void
+warn_of_doubts (FiRoster *roster, const FiSnapshot *snapshot, const FiSnapshot *earlier)
+{
+  g_autoptr (GHashTable) told = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; earlier && i < earlier->warnings->len; i++)
+    g_hash_table_add (told, ((GError *) earlier->warnings->pdata[i])->message);
+  for (guint i = 0; i < snapshot->warnings->len; i++) {
+    const GError *warning = snapshot->warnings->pdata[i];
+
+    if (!g_hash_table_contains (told, warning->message))
+      warn (roster, g_error_copy (warning));
+  }
+}
+
 static GError *
 describe_emptiness (const Watcher *self, const FiSnapshot *snapshot)
 {
@@ -99,8 +115,13 @@ note_progress (guint done, guint total, gpointer data)
 static FiSnapshot *
 load (Watcher *self, GArray *people, gboolean *failed, GError **fault)
 {
-  FiSnapshotParams params = { self->matcher, self->snapshot, TRUE, self->abandoned, note_progress,
-    self, people };
+  FiSnapshotParams params = { .matcher = self->matcher,
+    .earlier = self->snapshot,
+    .frugal = TRUE,
+    .cancellable = self->abandoned,
+    .progress = note_progress,
+    .data = self,
+    .changed = people };
   g_autoptr (FiGallery) gallery =
       fi_gallery_open (self->path, FI_OPEN_READ, self->model_dir, fault);
   g_autoptr (FiSnapshot) loaded = gallery ? fi_snapshot_load (gallery, &params, fault) : NULL;
@@ -135,8 +156,10 @@ publish (Watcher *self, FiSnapshot *snapshot, GError *fault)
   for (GSList *link = self->rosters; link; link = link->next) {
     FiRoster *roster = link->data;
 
-    if (roster->ready && snapshot != earlier)
+    if (roster->ready && snapshot != earlier) {
       warn_of_skipped (roster, snapshot, earlier);
+      warn_of_doubts (roster, snapshot, earlier);
+    }
     if (roster->ready && is_news)
       warn (roster, g_error_copy (fault));
   }
@@ -151,8 +174,10 @@ welcome (Watcher *self, FiRoster *roster, gboolean failed)
   gboolean is_remembered =
       self->snapshot && g_error_matches (self->fault, FI_ERROR, FI_ERROR_UNAVAILABLE);
 
-  if (!failed || is_remembered)
+  if (!failed || is_remembered) {
     warn_of_skipped (roster, self->snapshot, NULL);
+    warn_of_doubts (roster, self->snapshot, NULL);
+  }
   if (self->fault && !is_remembered && (failed || self->snapshot->skipped->len > 0))
     roster->failure = g_error_copy (self->fault);
   else if (self->fault)

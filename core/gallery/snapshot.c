@@ -1,12 +1,17 @@
 #include "gallery/snapshot.h"
 
 #include "gallery/entry.h"
+#include "gallery/review.h"
 #include "gallery/store.h"
 
 /* Templates are cached this many at a time, so that an interrupted load is not wasted. */
 #define CACHE_BATCH 256
 #define FRUGAL_PHOTOS_PER_THREAD 128
 #define FRUGAL_THREADS 4
+
+/* A load compares about this many pairs of photos, in a tenth of a second: all those of a gallery
+ * of 400, and the newest of a larger one. */
+#define REVIEWED_PAIRS 160000
 
 typedef struct {
   FiGallery *gallery;
@@ -27,7 +32,9 @@ finalize (gpointer data)
   g_clear_pointer (&self->trained, g_bytes_unref);
   g_free ((gpointer) self->templates.data);
   g_free ((gpointer) self->templates.people);
+  g_free ((gpointer) self->merged.people);
   g_free (self->people);
+  g_ptr_array_unref (self->warnings);
   g_ptr_array_unref (self->entries);
   g_ptr_array_unref (self->skipped);
 }
@@ -54,6 +61,7 @@ snapshot_new (FiMatcher *matcher, GBytes *trained)
   self->trained = trained ? g_bytes_ref (trained) : NULL;
   self->entries = fi_entries_new ();
   self->skipped = fi_entries_new ();
+  self->warnings = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
   return self;
 }
 
@@ -190,8 +198,14 @@ fill_slots (Load *load, GError **error)
     return FALSE;
 
   for (guint i = 0; i < slots->entries->len; i++) {
-    if (!slots->present[i] && !((FiEntry *) slots->entries->pdata[i])->error)
+    FiEntry *entry = slots->entries->pdata[i];
+
+    if (slots->present[i] || entry->error)
+      continue;
+    if (load->params->max_computed == 0 || load->missing->len < load->params->max_computed)
       g_array_append_val (load->missing, i);
+    else
+      g_set_error_literal (&entry->error, FI_ERROR, FI_ERROR_LIMIT, "it has no template yet");
   }
   if (fi_jobs_run (&(FiJobs){ .n_jobs = load->missing->len,
           .n_threads = load->params->frugal
@@ -211,6 +225,7 @@ gather (FiSnapshot *self, FiTemplateSlots *slots)
 {
   FiTemplates *templates = &self->templates;
   guint32 *owners = g_new (guint32, slots->entries->len);
+  gboolean (*is_whole_crop) (gconstpointer) = self->matcher->klass->is_whole_crop;
   FiIdentity *person = NULL;
 
   templates->people = owners;
@@ -228,8 +243,87 @@ gather (FiSnapshot *self, FiTemplateSlots *slots)
     if (templates->n_templates < i)
       memcpy (fi_template_slot (slots, templates->n_templates), fi_template_slot (slots, i),
           self->matcher->template_bytes);
+    self->n_whole_crops += is_whole_crop && is_whole_crop (fi_template_slot (slots, i));
     owners[templates->n_templates++] = templates->n_people - 1;
   }
+}
+
+/* A database's odd photos were told of when they were enrolled. */
+static void
+keep_warning (const FiFinding *finding, gpointer data)
+{
+  const Load *load = data;
+  g_autofree gchar *advice = fi_finding_advise (finding, load->gallery);
+
+  if (finding->kind == FI_FINDING_SAME_PERSON || !load->gallery->database)
+    g_ptr_array_add (
+        load->snapshot->warnings, g_error_new_literal (FI_ERROR, FI_ERROR_DOUBTFUL, advice));
+}
+
+static gboolean
+is_wanted (guint template, gpointer data)
+{
+  return !g_cancellable_is_cancelled (((const Load *) data)->params->cancellable);
+}
+
+/* A folder has no newest photos, but its first load takes far longer than comparing them all. */
+static gboolean *
+choose_for_review (const Load *load)
+{
+  const GPtrArray *entries = load->snapshot->entries;
+  guint n_affordable = REVIEWED_PAIRS / MAX (entries->len, 1) + 1;
+  gint64 newest = 0;
+
+  if (entries->len <= n_affordable || (!load->gallery->database && !load->params->earlier))
+    return NULL;
+
+  gboolean *chosen = g_new (gboolean, entries->len);
+  for (guint i = 0; i < entries->len; i++)
+    newest = MAX (newest, ((FiEntry *) entries->pdata[i])->photo_id);
+  for (guint i = 0; i < entries->len; i++)
+    chosen[i] = newest > 0 && ((FiEntry *) entries->pdata[i])->photo_id > newest - n_affordable;
+  return chosen;
+}
+
+static void
+merge_twins (FiSnapshot *self, const guint32 *twins)
+{
+  const FiTemplates *all = &self->templates;
+  g_autofree guint32 *numbers = g_new (guint32, all->n_people);
+  guint n = 0;
+
+  for (guint person = 0; person < all->n_people; person++)
+    numbers[person] = twins[person] == person ? n++ : numbers[twins[person]];
+  if (n == all->n_people)
+    return;
+
+  guint32 *people = g_new (guint32, all->n_templates);
+  for (guint i = 0; i < all->n_templates; i++)
+    people[i] = numbers[all->people[i]];
+  self->merged = (FiTemplates){ all->n_templates, all->data, people, n };
+}
+
+static void
+review (Load *load)
+{
+  FiSnapshot *self = load->snapshot;
+  g_autofree gboolean *chosen = choose_for_review (load);
+  g_autofree guint32 *twins = fi_review_run (&(FiReview){ .chosen = chosen,
+                                                 .n_threads = 1,
+                                                 .report = keep_warning,
+                                                 .begin = is_wanted,
+                                                 .data = load },
+      self);
+
+  merge_twins (self, twins);
+  if (self->n_whole_crops > 0 && self->n_whole_crops < self->templates.n_templates)
+    g_ptr_array_add (self->warnings,
+        g_error_new (FI_ERROR, FI_ERROR_DOUBTFUL,
+            "%u of the %u photos in %s were enrolled with --aligned, and the matcher %s finds "
+            "those only "
+            "with --aligned, and the rest only without",
+            self->n_whole_crops, self->templates.n_templates, load->gallery->path,
+            self->matcher->klass->name));
 }
 
 static GPtrArray *
@@ -267,6 +361,8 @@ fi_snapshot_load (FiGallery *gallery, const FiSnapshotParams *params, GError **e
   if (!fill_slots (&load, error))
     return NULL;
   gather (self, &load.slots);
+  if (!params->unreviewed)
+    review (&load);
   return g_steal_pointer (&self);
 }
 

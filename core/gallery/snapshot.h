@@ -15,10 +15,14 @@ typedef struct {
 typedef struct {
   FiMatcher *matcher;
   FiTemplates templates;
-  FiIdentity *people; /* templates.n_people of them, each with another name. */
-  GPtrArray *entries; /* The FiEntry behind each template. A person's lie together. */
-  GPtrArray *skipped; /* The FiEntry that gave no template, each with its error. */
-  GBytes *trained;    /* What the matcher was opened with, or NULL. */
+  FiIdentity *people;  /* templates.n_people of them, each with another name. */
+  GPtrArray *entries;  /* The FiEntry behind each template. A person's lie together. */
+  GPtrArray *skipped;  /* The FiEntry that gave no template, each with its error. */
+  GBytes *trained;     /* What the matcher was opened with, or NULL. */
+  guint n_whole_crops; /* Of the templates: see FiMatcherClass.is_whole_crop. */
+  GPtrArray *warnings; /* Of FI_ERROR_DOUBTFUL. */
+  /* The same templates, with those people as one who look like one. It is empty if none do. */
+  FiTemplates merged;
 } FiSnapshot;
 
 typedef struct {
@@ -28,7 +32,9 @@ typedef struct {
   GCancellable *cancellable; /* May be NULL. */
   FiProgress progress;       /* Of the templates that are computed; may be NULL. */
   gpointer data;
-  GArray *changed; /* The ids of the only people who have changed since @earlier, or NULL. */
+  GArray *changed;     /* The ids of the only people who have changed since @earlier, or NULL. */
+  gboolean unreviewed; /* Do not look for names that are mixed up. */
+  guint max_computed;  /* If not 0, the photos that lack a template past so many are skipped. */
 } FiSnapshotParams;
 
 /* Templates that a gallery file lacks are computed, and cached in it if it can be written. A photo

@@ -127,9 +127,10 @@ enroll_picks (Candidates *self, GError **error)
   }
   if (n == 0)
     g_set_error_literal (error, FI_ERROR, FI_ERROR_NO_FACE, "no portrait is good enough to enrol");
-  return n > 0 && fi_enrollment_commit (&self->enrollment, records, error)
-      ? g_steal_pointer (&entries)
-      : NULL;
+  if (n == 0 || !fi_enrollment_commit (&self->enrollment, records, error))
+    return NULL;
+  fi_enrollment_review (&self->enrollment);
+  return g_steal_pointer (&entries);
 }
 
 GPtrArray *

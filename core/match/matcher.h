@@ -1,5 +1,6 @@
 /* What every matcher does: make a template of an enrolled face, and scan an array of templates
- * with the probe of a face in question. */
+ * with the probe of a face in question. A template of one of the library's own also serves as a
+ * probe. */
 #pragma once
 
 #include "face/portrait.h"
@@ -40,8 +41,8 @@ typedef struct {
   gboolean (*make_probe) (const FiMatcher *self, FiEngine *engine, const FiPortrait *portrait,
       gpointer probe, GError **error);
 
-  /* Sets @pooled to one probe from @n @probes of one face, each with its weight. A matcher that has
-   * this takes probes for templates; one that has not is given a track's best probe. */
+  /* Sets @pooled to one probe from @n @probes of one face, each with its weight. A matcher without
+   * this is given a track's best probe. */
   void (*pool) (const FiMatcher *self, const gconstpointer *probes, const gfloat *weights, guint n,
       gpointer pooled);
 
@@ -55,6 +56,10 @@ typedef struct {
 
   void (*explain) (const FiMatcher *self, const FiPortrait *portrait, gconstpointer probe,
       gconstpointer template, FiExplanation *explanation);
+
+  /* Set for a matcher that takes an aligned portrait whole, and so can compare it only with
+   * another. Returns whether @template is of one. */
+  gboolean (*is_whole_crop) (gconstpointer template);
 
   /* See fi_matcher_forget(). NULL for a matcher that is not trained. */
   GBytes *(*forget) (GBytes *trained, const gboolean *forgotten, guint n_references);

@@ -8,6 +8,10 @@
 /* Two people who would both be named tie unless their pair scores are this far apart. */
 #define TIE_MARGIN 1.0
 
+/* A face that matches better than all but this share of strangers is no sure stranger. Most people
+ * who are seen from above, and just miss their name, do. */
+#define NEAR_MISS_SHARE 0.02
+
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
 offer (FiMatch *match, gfloat *keys, guint wanted, gfloat key, FiRanked person)
@@ -109,7 +113,8 @@ fi_match_status (
   if (quality->usual < FI_QUALITY_TO_NAME)
     return FI_STATUS_UNCERTAIN;
   if (!earns_name (match, 0, false_alarm_rate, n_tries))
-    return fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, 1)
+    return !earns_name (match, 0, NEAR_MISS_SHARE, 1) &&
+            fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, 1)
         ? FI_STATUS_UNKNOWN
         : FI_STATUS_UNCERTAIN;
   if (match->visible < VISIBLE_TO_NAME ||

@@ -21,8 +21,7 @@ fi_gabor_baseline_init (FiGaborBaseline *self, const FiMatcherClass *klass)
 {
   fi_baseline_init (&self->matcher, klass, sizeof (FiUnionFace));
   /* The baselines use its features, and nothing that it has learned. */
-  static const FiUnionModel untrained;
-  self->inner = fi_union_new (&untrained, FI_UNION_BASE);
+  self->inner = fi_union_new (NULL, (FiPrior){ 0, 1 }, FI_UNION_BASE, NULL);
 }
 
 void

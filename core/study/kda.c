@@ -88,7 +88,10 @@ static void
 scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
-  fi_subspace_scan (&((const Kda *) matcher)->subspace, probe, templates, evidence);
+  for (gsize t = 0; t < templates->n_templates; t++)
+    evidence[t] = fi_subspace_evidence (probe,
+        (const gfloat *) (templates->data + t * matcher->template_bytes),
+        ((const Kda *) matcher)->subspace.n_dimensions);
 }
 
 static void
@@ -133,6 +136,7 @@ fi_kda_new (FiKernel kernel, const FiSamples *samples, guint max_dimensions, GEr
     return NULL;
 
   self.faces = g_memdup2 (self.faces, self.n_faces * sizeof (FiDsfFace));
-  fi_baseline_init (&self.matcher, &klass, fi_subspace_template_bytes (&self.subspace));
+  fi_baseline_init (
+      &self.matcher, &klass, (self.subspace.n_dimensions * sizeof (gfloat) + 15) / 16 * 16);
   return &g_atomic_rc_box_dup (sizeof self, &self)->matcher;
 }

@@ -123,9 +123,10 @@ fi_method_free (FiMethod *self)
 static FiMatcher *
 open_union (gdouble base, FiEngine *engine, GError **error)
 {
-  const FiUnionModel *model = fi_union_model_get (fi_engine_get_models (engine), error);
+  FiModels *models = fi_engine_get_models (engine);
+  const FiPrior *prior = fi_union_model_get (models, error);
 
-  return model ? fi_union_new (model, base) : NULL;
+  return prior ? fi_union_new (models, *prior, base, error) : NULL;
 }
 
 static FiMatcher *

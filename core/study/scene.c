@@ -41,7 +41,7 @@ static FiPortrait *
 find_subject (const FiSceneParams *params, const FiImage *image, GError **error)
 {
   if (params->aligned)
-    return fi_portrait_new_aligned (params->engine, image, error);
+    return fi_subject_take_crop (params->engine, image, error);
 
   FiPortrait *subject = fi_subject_find (params->engine, image, 0, error);
   if (!g_error_matches (*error, FI_ERROR, FI_ERROR_AMBIGUOUS))
@@ -61,7 +61,7 @@ fi_scene_load (const FiSceneParams *params, const gchar *path, GError **error)
     return NULL;
 
   FiPortrait *subject = find_subject (params, fi_photo_get_image (photo), &failure);
-  if (!subject && !g_error_matches (failure, FI_ERROR, FI_ERROR_NO_FACE)) {
+  if (!subject && (params->aligned || !g_error_matches (failure, FI_ERROR, FI_ERROR_NO_FACE))) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return NULL;
   }
@@ -92,7 +92,7 @@ static FiPortrait *
 find_again (const FiScene *self, const FiImage *image, const FiAffine *to_image, GError **error)
 {
   if (self->params.aligned)
-    return fi_portrait_new_aligned (self->params.engine, image, error);
+    return fi_subject_take_crop (self->params.engine, image, error);
 
   FiRect place = fi_affine_bounds (to_image, fi_portrait_locate (self->subject).rect);
   FiSearch search = {

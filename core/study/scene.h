@@ -17,7 +17,7 @@ typedef struct {
   FiPortrait *subject; /* NULL if no face was found. Of rival faces, the nearest to the middle. */
 } FiScene;
 
-/* Fails as fi_photo_load() does. */
+/* Fails as fi_photo_load() does, and as fi_subject_take_crop() if it is to be a crop. */
 FiScene *fi_scene_load (const FiSceneParams *params, const gchar *path, GError **error);
 void fi_scene_free (FiScene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiScene, fi_scene_free)

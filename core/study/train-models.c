@@ -1,4 +1,5 @@
-/* Makes the fitted models in models/; see the README there. */
+/* Makes the fitted models in models/; see the README there. `union` is fitted in a run of its own,
+ * since it uses the parts.model that the first has made. */
 #include "study/training/scoring.h"
 #include "study/training/trainer.h"
 #include "study/training/union.h"
@@ -142,12 +143,12 @@ train (Trainer *self, gboolean union_only, GError **error)
     }
   }
   halve (self->photos[STUDIO]);
+  if (!union_only)
+    return fi_algebra_load (error) && fit_features (self, error) && fit_scoring (self, error);
 
-  g_autoptr (FiUnionModel) model =
-      fi_fit_union (self->engine, self->photos[STUDIO], self->photos[NEWS]);
-  return save (self, "union.model", fi_union_model_write (model), error) &&
-      (union_only ||
-          (fi_algebra_load (error) && fit_features (self, error) && fit_scoring (self, error)));
+  FiPrior prior;
+  return fi_fit_union (self->engine, self->photos[STUDIO], self->photos[NEWS], &prior, error) &&
+      save (self, "union.model", fi_union_model_write (&prior), error);
 }
 
 int

@@ -40,6 +40,8 @@ post_warning (GstElement *element, const GError *warning)
 {
   if (g_error_matches (warning, FI_ERROR, FI_ERROR_NOT_FOUND))
     GST_ELEMENT_WARNING (element, RESOURCE, NOT_FOUND, ("%s", warning->message), (NULL));
+  else if (g_error_matches (warning, FI_ERROR, FI_ERROR_DOUBTFUL))
+    GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS, ("%s", warning->message), (NULL));
   else
     GST_ELEMENT_WARNING (element, RESOURCE, READ, ("%s", warning->message), (NULL));
 }

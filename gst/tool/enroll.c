@@ -7,9 +7,14 @@
 #include "video/reader.h"
 #include "visits/enroll-group.h"
 
+/* Of each kind that `faceident check` would find again. */
+#define MAX_WARNINGS 10
+
 typedef struct {
   gboolean json;
   CliTable *table;
+  GPtrArray *warnings; /* They follow the table. */
+  guint n_findings[FI_FINDING_SECOND_FACE], n_untold;
   guint n_photos, n_enrolled, n_repeated, n_refused;
   gboolean saw_group, saw_camera_name, saw_partial_video;
 } Tally;
@@ -61,6 +66,29 @@ report (const FiEntry *entry, gboolean repeated, gpointer data)
   fflush (stdout);
   cli_progress_show (
       "Enrolling", tally->n_enrolled + tally->n_repeated + tally->n_refused, tally->n_photos);
+}
+
+static void
+keep_warning (const FiFinding *finding, gpointer data)
+{
+  Tally *tally = data;
+
+  if (finding->kind < G_N_ELEMENTS (tally->n_findings) &&
+      ++tally->n_findings[finding->kind] > MAX_WARNINGS)
+    tally->n_untold++;
+  else
+    g_ptr_array_add (tally->warnings, g_strdup (finding->message));
+}
+
+static void
+print_results (const Tally *tally)
+{
+  cli_table_print (tally->table);
+  fflush (stdout);
+  for (guint i = 0; i < tally->warnings->len; i++)
+    cli_message ("warning: %s", (const gchar *) tally->warnings->pdata[i]);
+  if (tally->n_untold > 0)
+    cli_message ("and %u more warnings, which `faceident check` lists", tally->n_untold);
 }
 
 static gboolean
@@ -146,8 +174,7 @@ enroll (const gchar *path, gchar **sources, const FiEnrollParams *params)
       refuse (tally, videos->pdata[i], refusal);
   }
 
-  cli_table_print (tally->table);
-  fflush (stdout);
+  print_results (tally);
   cli_message ("%u enrolled, %u there already, %u refused", tally->n_enrolled, tally->n_repeated,
       tally->n_refused);
   if (tally->saw_group)
@@ -166,8 +193,9 @@ command_enroll (gchar **words)
 {
   g_autoptr (CliTable) table =
       cli_table_new ((const gchar *[]){ "STATUS", "NAME", "PHOTO", "FILE", NULL });
-  Tally tally = { .table = table };
-  FiEnrollParams params = { .report = report, .data = &tally };
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
+  Tally tally = { .table = table, .warnings = warnings };
+  FiEnrollParams params = { .report = report, .data = &tally, .warn = keep_warning };
   g_autofree gchar *name = NULL, *face = NULL, *history = NULL, *group = NULL;
   const GOptionEntry options[] = {
     { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "Whose all the photos or videos are", "NAME" },
@@ -219,6 +247,6 @@ command_enroll (gchar **words)
     return enroll (arguments[0], arguments + 1, &params);
   if (!enroll_group (arguments[0], history, group, &params, &error))
     return cli_fail (error);
-  cli_table_print (table);
+  print_results (&tally);
   return CLI_DONE;
 }

@@ -54,6 +54,8 @@ load_gallery (Work *work, const gchar *path, GError **error)
 
     cli_refuse (entry->file, entry->error, FALSE);
   }
+  for (guint i = 0; i < context->snapshot->warnings->len; i++)
+    cli_message ("%s", ((const GError *) context->snapshot->warnings->pdata[i])->message);
   if (work->context.snapshot->templates.n_templates == 0)
     g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND, "%s has nobody to compare with", path);
   return work->context.snapshot->templates.n_templates > 0;

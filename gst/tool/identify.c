@@ -112,7 +112,7 @@ load_gallery (Work *work, GError **error)
       fi_roster_wait_with_progress (work->roster, NULL, cli_show_loading, NULL, error);
   for (GError *warning; (warning = fi_roster_pop_warning (work->roster)); g_error_free (warning)) {
     cli_message ("%s", warning->message);
-    if (warning->code != FI_ERROR_NOT_FOUND)
+    if (warning->code != FI_ERROR_NOT_FOUND && warning->code != FI_ERROR_DOUBTFUL)
       work->status = CLI_FAILED;
   }
   return loaded;

@@ -149,7 +149,7 @@ watch (GstMessage *message, gpointer data)
     if (warning && warning->domain == GST_RESOURCE_ERROR) {
       cli_message ("%s", warning->message);
       /* A photo that the gallery had to skip is input that was refused. */
-      if (warning->code != GST_RESOURCE_ERROR_NOT_FOUND)
+      if (warning->code == GST_RESOURCE_ERROR_READ)
         scan->status = CLI_FAILED;
     }
   }

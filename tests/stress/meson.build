@@ -1,4 +1,4 @@
-# scripts/stress.sh runs these at full length, and limits.py and no_avx.py besides.
+# scripts/stress.sh runs these at full length, and the Python scripts besides.
 suites += {'stress-threads': {'sources': files('threads.c', 'trial.c', 'tsan-glib.c'),
   'dependencies': rig_dep}}
 if mosquitto_dep.found()

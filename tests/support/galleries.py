@@ -2,10 +2,11 @@
 
 import functools
 import os
+import shutil
 import subprocess
 import tempfile
 
-from PIL import Image
+from PIL import Image, ImageFilter
 
 import support
 
@@ -32,6 +33,11 @@ def face(person, take=0):
     return solvay().resize((200, 200), Image.BICUBIC, (x - reach, y - reach, x + reach, y + reach))
 
 
+def soft(picture):
+    """One of face()'s, blurred enough to be a poor photo but not to be refused."""
+    return picture.filter(ImageFilter.GaussianBlur(4.5))
+
+
 def row(*pictures):
     """The pictures side by side."""
     joined = Image.new("RGB", (sum(p.width for p in pictures), max(p.height for p in pictures)))
@@ -53,6 +59,20 @@ class TestCase(support.TestCase):
         for person, name in enumerate(names):
             for take in range(takes):
                 self.save(f"{folder}/{name}/{take}.jpg", face(person, take))
+
+    def film(self, *frames):
+        for i, frame in enumerate(frames):
+            self.save(f"frames/{i}.jpg", frame)
+        self.run_program("gst-launch-1.0", "multifilesrc", "location=frames/%d.jpg",
+                         "caps=image/jpeg,framerate=1/1", "!", "jpegdec", "!", "jpegenc", "!",
+                         "matroskamux", "!", "filesink", "location=film.mkv")
+        shutil.rmtree(self.scratch / "frames")
+        return "film.mkv"
+
+    def link(self, folder, paths):
+        (self.scratch / folder).mkdir()
+        for path in paths:
+            (self.scratch / folder / path.name).symlink_to(path)
 
     def lines(self, command, *words, **options):
         return support.json_lines(self.faceident(command, "--json", *words, **options).stdout)

@@ -5,6 +5,7 @@ scripts += {
   'tool-history': files('test_history.py'),
   'tool-large-photos': files('test_large_photos.py'),
   'tool-mishaps': files('test_mishaps.py'),
+  'tool-names': files('test_names.py'),
   'tool-old-galleries': files('test_old_galleries.py'),
 }
 if libpq_dep.found()

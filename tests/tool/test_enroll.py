@@ -109,7 +109,7 @@ class Photos(galleries.TestCase):
 
     def test_each_refusal_has_its_reason_and_the_rest_go_on(self):
         self.save("p/Good.jpg", face(0))
-        self.save("p/tiny.jpg", hopper().resize((60, 70)))
+        self.save("p/blurred.jpg", face(0).filter(ImageFilter.GaussianBlur(5.5)))
         self.save("p/dot.png", Image.new("RGB", (1, 1)), "PNG")
         self.save("p/strip.png", Image.new("RGB", (9000, 1)), "PNG")
         shutil.copy(support.NO_FACE, self.scratch / "p/logo.jpg")
@@ -117,7 +117,7 @@ class Photos(galleries.TestCase):
         (self.scratch / "p/text.jpg").write_text("<html>not found</html>")
         (self.scratch / "p/dangling.jpg").symlink_to("gone")
         os.mkfifo(self.scratch / "p/pipe.jpg")
-        reasons = {"tiny.jpg": "too small", "dot.png": "no face", "strip.png": "no face",
+        reasons = {"blurred.jpg": "too blurred", "dot.png": "no face", "strip.png": "no face",
                    "logo.jpg": "no face", "empty.jpg": "empty", "text.jpg": "not a picture",
                    "dangling.jpg": "No such file", "pipe.jpg": "not a regular file",
                    "missing.jpg": "No such file"}
@@ -220,15 +220,6 @@ class Photos(galleries.TestCase):
 
 
 class Videos(galleries.TestCase):
-    def film(self, *frames):
-        for i, frame in enumerate(frames):
-            self.save(f"frames/{i}.jpg", frame)
-        self.run_program("gst-launch-1.0", "multifilesrc", "location=frames/%d.jpg",
-                         "caps=image/jpeg,framerate=1/1", "!", "jpegdec", "!", "jpegenc", "!",
-                         "matroskamux", "!", "filesink", "location=film.mkv")
-        shutil.rmtree(self.scratch / "frames")
-        return "film.mkv"
-
     def test_a_few_frames_of_a_real_clip(self):
         words = "g.db", support.WEBCAM_CLIP, "--name", "Webcam"
         self.assertIn("--name", self.faceident("enroll", *words[:2], status=1).stderr)

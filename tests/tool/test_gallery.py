@@ -159,7 +159,7 @@ class Gallery(TestCase):
         self.assertEqual(self.lines("check", "g.db"), [])
         shutil.copy(support.HOPPER, self.scratch / "people/Ada/00 grace.jpg")
         self.save("people/Robert.jpg", face(1, 3))
-        self.save("people/Small.jpg", face(3).resize((64, 64), Image.LANCZOS))
+        self.save("people/Soft.jpg", galleries.soft(face(3)))
         self.faceident("enroll", "g.db", "people")
         for gallery in "g.db", "people":
             odd, same, poor = self.lines("check", gallery)
@@ -167,7 +167,7 @@ class Gallery(TestCase):
                              ("odd-photo", "people/Ada/00 grace.jpg"))
             self.assertEqual((same["finding"], same["name"], same["other"]["name"]),
                              ("same-person", "Bob", "Robert"))
-            self.assertEqual((poor["finding"], poor["name"]), ("poor-photo", "Small"))
+            self.assertEqual((poor["finding"], poor["name"]), ("poor-photo", "Soft"))
 
     def test_check_finds_damage(self):
         file = self.scratch / "g.db"

@@ -40,20 +40,12 @@ class Format1(support.TestCase):
         self.assertNotIn("damage", [line["finding"] for line in self.lines("check")])
 
     @support.needs_data("format-1.db", "london")
-    def test_every_matcher_tells_them_apart(self):
-        for matcher in "fused", "parts", "union", "dsf":
-            with self.subTest(matcher):
-                lines = self.lines("identify", *map(photo, PEOPLE), "--top=1", "--matcher", matcher)
-                firsts = [line["faces"][0]["candidates"][0] for line in lines]
-                self.assertEqual([(first["id"], first["name"]) for first in firsts],
-                                 list(PEOPLE.items()))
-
-    @support.needs_data("format-1.db", "london")
     def test_they_are_named_and_nobody_else_is(self):
-        """A `dsf` model of so few faces is never sure enough to name anyone at the default rate."""
-        for matcher in "fused", "parts", "union":
+        """Its `dsf` model has five dimensions, too few to be as sure as the default rate asks."""
+        for matcher, rate in ("fused", 0.001), ("parts", 0.001), ("union", 0.001), ("dsf", 0.05):
             with self.subTest(matcher):
-                self.assertEqual(self.identify([*PEOPLE, ERASED, STRANGER], "--matcher", matcher),
+                self.assertEqual(self.identify([*PEOPLE, ERASED, STRANGER], "--matcher", matcher,
+                                               "--false-alarm-rate", rate),
                                  [[person] for person in PEOPLE.items()] + 2 * [[(None, None)]])
         self.assert_whole(self.lines("list"))
 

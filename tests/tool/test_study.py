@@ -1,5 +1,6 @@
 """faceident evaluate, train and explain."""
 
+import csv
 import html.parser
 import json
 import unittest
@@ -7,6 +8,7 @@ import unittest
 from PIL import Image
 
 import galleries
+import peers
 import support
 
 NAMES = ["Ada", "<b>x", "Zoë", "O'Neil \"J\"", "민수", "a&b", "G", "H"]
@@ -92,6 +94,42 @@ class Evaluate(galleries.TestCase):
         self.assertEqual({value[:15] for key, value in page.attributes if key in ("src", "href")},
                          {"data:image/jpeg"})
 
+    def test_groups_break_the_figures_down(self):
+        self.make_people(*NAMES[:4], takes=2)
+        self.save("people/Ada/1.jpg", Image.new("RGB", (200, 200), "grey"))
+        self.save("strangers/S.jpg", galleries.face(5))
+        (self.scratch / "labels").mkdir()
+        words = "--matcher=union", "--first-photos", "--strangers=strangers"
+        table = [["who", "age", "team"], ["Ada", "10-19", "<i>"], ["<b>x", "10-19", 'a, "b"'], [],
+                 ["../people/Zoë/1.jpg", "3-9", "<i>"], ["S.jpg", "3-9"], ["Absent", "70", "c"]]
+        for dialect in {}, {"delimiter": ";"}, {"delimiter": "\t", "lineterminator": "\n"}:
+            with open(self.scratch / "labels/g.csv", "w", encoding="utf-8-sig", newline="") as file:
+                csv.writer(file, **dialect).writerows(table)
+            rows = self.evaluate(*words, "--groups=labels/g.csv", "--report=r.html")
+            self.assertEqual(
+                [(row["group_by"], row["group"], row["probes"], row["strangers"], row["rank1"])
+                 for row in rows],
+                [(None, None, 4, 1, 0.75),
+                 ("age", "", 1, 0, 1), ("age", "3-9", 1, 1, 1), ("age", "10-19", 2, 0, 0.5),
+                 ("team", "", 1, 1, 1), ("team", "<i>", 2, 0, 0.5), ("team", 'a, "b"', 1, 0, 1)])
+        self.assertIn("<td>team: &lt;i&gt;</td>", (self.scratch / "r.html").read_text("utf-8"))
+
+        (self.scratch / "bare.csv").write_text("Ada,x\n")
+        done = self.faceident("evaluate", "--gallery=people", "--probes=people", *words,
+                              "--groups=bare.csv")
+        self.assertRegex(done.stdout, r"\ncolumn 2: x +union +none +0.001 +0.0 ")
+
+    def test_groups_that_cannot_be_read_are_explained(self):
+        self.make_people("Ada", takes=2)
+        for contents, reason in [(b"", "a comma"), (b"Ada x\n", "a comma"),
+                                 (b"name,age\nBo,3\n", "none of these people"),
+                                 (b"Ada,3\nAda,4\n", "two rows"), (b'a,b\nAda,"3\n', "row 2"),
+                                 ("Ada,3".encode("utf-16"), "UTF-8")]:
+            (self.scratch / "g.csv").write_bytes(contents)
+            done = self.faceident("evaluate", "--gallery=people", "--probes=people",
+                                  "--groups=g.csv", status=2)
+            self.assertRegex(done.stderr, f"g.csv: .*{reason}")
+
     def test_wrong_usage_and_impossible_requests_are_explained(self):
         self.make_people("Ada", "Bo", takes=2)
         (self.scratch / "empty").mkdir()
@@ -111,6 +149,7 @@ class Evaluate(galleries.TestCase):
             ("--strangers=empty", 1, "no photos"),
             ("--strangers=people/Ada/0.jpg", 1, "not a folder"),
             ("--matcher=union --report=nowhere/r.html", 1, "nowhere"),
+            ("--groups=missing.csv", 1, "missing.csv"),
             ("--report=people/Ada/0.jpg", 2, "overwrite"),
             ("--matcher=union --save=people/Ada/0.jpg", 1, "0.jpg"),
         ]:
@@ -121,27 +160,25 @@ class Evaluate(galleries.TestCase):
     @support.needs_data("london")
     def test_strangers_who_share_an_occluder_stay_strangers(self):
         people = sorted((support.DATA / "london").iterdir())
-        for folder, half in ("train", people[0::2]), ("people", people[1::2]):
-            (self.scratch / folder).mkdir()
-            for person in half:
-                (self.scratch / folder / person.name).symlink_to(person)
+        self.link("train", people[0::2])
+        self.link("people", people[1::2])
         for row in self.evaluate("--matcher=union,dsf", "--train=train", "--cover-enrolled",
                                  "--occlusion=none,scarf", "--enrolled=5", "--draws=40",
                                  "--false-alarm-rate=0.01"):
             self.assertLessEqual(row["strangers_named"], 0.01, row)
             self.assertGreater(row["rank1"], 0.85, row)
 
-    @support.needs_data("london")
-    @support.needs_data("lfw/fit")
-    def test_dsf_trained_on_news_photos_leaves_studio_strangers_unnamed(self):
-        (self.scratch / "people").symlink_to(support.DATA / "london")
-        (self.scratch / "train").mkdir()
-        for person in sorted((support.DATA / "lfw/fit").iterdir())[:700]:
-            if len(list(person.iterdir())) > 1:
-                (self.scratch / "train" / person.name).symlink_to(person)
-        (row,) = self.evaluate("--matcher=dsf", "--train=train", "--enrolled=3", "--draws=100",
-                               "--false-alarm-rate=0.01")
-        self.assertLessEqual(row["strangers_named"], 0.01, row)
+    @support.needs_data("london", "orl", "lfw/fit")
+    def test_the_papers_matchers_name_most_of_those_whom_they_could_within_the_rate(self):
+        self.link("train", [person for person in sorted((support.DATA / "lfw/fit").iterdir())[:700]
+                            if len(list(person.iterdir())) > 1])
+        self.link("london", sorted((support.DATA / "london").iterdir())[1::2])
+        for people, words in [("london", "--matcher=union,dsf --train=train --enrolled=20"),
+                              (support.DATA / "orl", "--matcher=union --aligned --enrolled=20")]:
+            for row in self.lines("evaluate", "--gallery", people, "--probes", people, "--draws=40",
+                                  "--false-alarm-rate=0.01", *words.split()):
+                self.assertLessEqual(row["strangers_named"], 0.01, row)
+                self.assertGreater(row["named"], max(2 / 3 * row["named_at_measured"], 0.25), row)
 
 
 class Train(galleries.TestCase):
@@ -181,6 +218,20 @@ class Train(galleries.TestCase):
         self.assertEqual((summary["photos"], summary["references"]), (21, 3))
         self.faceident("train", "g.db", "--from=others")
         self.assertEqual(self.best("people/Bo/0.jpg"), "Bo")
+
+
+class Calibrate(galleries.TestCase):
+    """tests/stress/calibrate.py takes it to the end."""
+
+    def test_refusals_name_their_cause_and_write_nothing(self):
+        self.make_people("Ada", "Bo", takes=2)
+        for network, reason in ((peers.SECOND_RECOGNISER, "too few photos"),
+                                (support.HOPPER, "ONNX"), ("missing.onnx", "missing.onnx")):
+            done = self.faceident("calibrate", "--network", network, "--from=people",
+                                  "--output=mine", status=1)
+            self.assertIn(reason, done.stderr)
+        self.faceident("calibrate", "--from=people", status=2)
+        self.assertFalse((self.scratch / "mine").exists())
 
 
 def count_red(path):

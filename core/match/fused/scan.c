@@ -14,6 +14,11 @@
 #define ROUGH_BINS 1024
 #define ROUGH_BINS_PER_UNIT 64
 
+/* A narrow middle says little of the far tail, so evidence is never stretched. */
+static const FiAdaptation adaptation = {
+  .mean_people = 4, .spread_people = 24, .least_variance = 1
+};
+
 static const FiFusedTemplate *
 template_at (const FiComparison *comparison, const FiTemplates *templates, gsize index)
 {
@@ -71,8 +76,8 @@ fi_fused_scan (const FiComparison *comparison, const FiScoring *scoring,
 
     running.ahead_bytes = (next - i) * fi_template_bytes (running.n_values);
     fi_compare (&running, template_at (&running, templates, i), &pair);
-    fi_pair_discount_lamp (&pair, 1 - fi_adaptation_trust (templates->n_people - 1));
+    fi_pair_discount_lamp (&pair, 1 - fi_adaptation_trust (&adaptation, templates->n_people - 1));
     evidence[i] = fi_evidence_of (scoring, &pair, running.n_values > 0);
   }
-  fi_adapt_to_gallery (templates, step, evidence);
+  fi_adapt_to_gallery (&adaptation, templates, step, evidence);
 }

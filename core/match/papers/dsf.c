@@ -6,31 +6,44 @@
 #include <math.h>
 
 #include "cloned.h"
+#include "match/papers/open-set.h"
 
 #define LANES 32 /* Divides the pixels, and leaves few enough in a lane to count in a byte. */
 #define GRID 6   /* Divides the width and the height. */
-#define ATYPICALITY_COST \
-  8 /* At this, strangers under one occluder match no better than bare ones. */
 
-/* Under a model of news photos, strangers from one studio have a mean evidence of this much rather
- * than 0, and their tail moves twice as far. */
-#define STUDIO_LIKENESS 0.25
-#define LIKENESS_COST 2
-#define PRIOR_PEOPLE 2
+/* Whatever training never saw, be it an occluder or a camera, moves all faces one way in the
+ * subspace, and so makes strangers alike. By about this much, for each unit of a probe's
+ * atypicality and of the share that both faces have covered. */
+#define ATYPICALITY_COST 1.5f
+#define SHARED_WEAR_COST 3
+
+/* One studio's strangers spread this widely, however narrowly those of training did. */
+#define MIN_DEVIATION 0.24f
+/* Training on a dozen people errs far too wide: their few dimensions are most of the spread. Its
+ * variance is at most the first of these, and the second over the dimensions. */
+#define MAX_OWN_VARIANCE 0.16f
+#define MAX_CHANCE_VARIANCE 3.3f
 
 G_STATIC_ASSERT (FI_DSF_PIXELS == FI_DSF_WIDTH * FI_DSF_HEIGHT && FI_DSF_PIXELS % LANES == 0);
 
 typedef struct {
   FiMatcher matcher;
   FiDsfModel model;
+  FiPrior prior;
+  FiModels *models; /* They own the next. */
+  const FiPartsModel *parts;
 } Dsf;
 
+/* Both the template and the probe. */
 typedef struct {
   gfloat point[FI_DSF_MAX_DIMENSIONS];
   gfloat counted[GRID * GRID];
-  gfloat
-      atypicality; /* By what share its nearest reference is further off than is usual; from 0. */
-} Probe;
+  /* By what share its nearest reference is further off than is usual; from 0. */
+  gfloat atypicality, padding[3];
+  FiCropFacts facts;
+} Face;
+
+G_STATIC_ASSERT (sizeof (Face) % 16 == 0);
 
 /* Section 3: aligned by the eyes, with the histogram equalised. */
 void
@@ -117,12 +130,6 @@ fi_subspace_project (const FiSubspace *self, const gfloat *features, gfloat *poi
     point[i] = squares > 0 ? beta[i] / sqrtf (squares) : 0;
 }
 
-gsize
-fi_subspace_template_bytes (const FiSubspace *self)
-{
-  return (self->n_dimensions * sizeof (gfloat) + 15) / 16 * 16;
-}
-
 /* The paper names no classifier past W. This is Fisher's z of the cosine, which has no end at 1. */
 gfloat
 fi_subspace_evidence (const gfloat *x, const gfloat *y, guint n_dimensions)
@@ -141,17 +148,6 @@ fi_subspace_evidence (const gfloat *x, const gfloat *y, guint n_dimensions)
   return atanhf (CLAMP (cosine, -0.999999f, 0.999999f));
 }
 
-void
-fi_subspace_scan (
-    const FiSubspace *self, const gfloat *point, const FiTemplates *templates, gfloat *evidence)
-{
-  gsize bytes = fi_subspace_template_bytes (self);
-
-  for (gsize t = 0; t < templates->n_templates; t++)
-    evidence[t] = fi_subspace_evidence (
-        point, (const gfloat *) (templates->data + t * bytes), self->n_dimensions);
-}
-
 /* Returns the reference that is most like @face. */
 static const FiDsfFace *
 locate (const FiDsfModel *model, const FiDsfFace *face, gfloat *point)
@@ -168,28 +164,19 @@ locate (const FiDsfModel *model, const FiDsfFace *face, gfloat *point)
   return &model->references[nearest];
 }
 
-static gboolean
-make_template (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait,
-    gpointer template, GError **error)
-{
-  FiDsfFace face;
-
-  fi_dsf_crop (portrait, &face);
-  locate (&((const Dsf *) matcher)->model, &face, template);
-  return TRUE;
-}
-
 /* A template has no pixels, so what counted is told against the nearest reference. */
 static gboolean
-make_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer out,
+describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait, gpointer out,
     GError **error)
 {
-  const FiDsfModel *model = &((const Dsf *) matcher)->model;
-  Probe *probe = out;
+  const Dsf *self = (const Dsf *) matcher;
+  const FiDsfModel *model = &self->model;
+  Face *probe = out;
   FiDsfFace face;
   guint8 d[FI_DSF_PIXELS];
 
   fi_dsf_crop (portrait, &face);
+  probe->facts = fi_crop_facts_measure (self->parts, portrait, &FI_DSF_FRAMING);
 
   const FiDsfFace *nearest = locate (model, &face, probe->point);
   gfloat usual_distance = -logf (model->usual) / model->lambda;
@@ -208,50 +195,43 @@ make_probe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portra
   return TRUE;
 }
 
-/* Photos from one source are alike in ways that training may never have seen. A face's likeness to
- * the other people in the gallery shows how much; where they are few, assume a studio. */
-static void
-discount_likeness (const FiTemplates *templates, gfloat *evidence)
-{
-  g_autofree gdouble *sums = g_new0 (gdouble, templates->n_people);
-  g_autofree guint *counts = g_new0 (guint, templates->n_people);
-  gdouble total = 0, n_others = templates->n_people - 1.0;
-
-  for (guint t = 0; t < templates->n_templates; t++) {
-    gfloat value = isnan (evidence[t]) ? 0 : evidence[t];
-
-    total += value;
-    sums[templates->people[t]] += value;
-    counts[templates->people[t]]++;
-  }
-  for (guint t = 0; t < templates->n_templates; t++) {
-    guint person = templates->people[t];
-    gdouble mean = (total - sums[person]) / MAX (templates->n_templates - counts[person], 1);
-    gdouble likeness =
-        (n_others * mean + PRIOR_PEOPLE * STUDIO_LIKENESS) / (n_others + PRIOR_PEOPLE);
-
-    evidence[t] -= LIKENESS_COST * MAX (likeness, 0);
-  }
-}
-
 /* The nearest template ranks people; the rest is for telling strangers, which the paper does not.
- * An occluder moves every face the same way in the subspace, so that two strangers who share one
- * come out alike. It also moves a face away from the references: that is held against it. */
+ */
 static void
 scan (const FiMatcher *matcher, gconstpointer in, const FiTemplates *templates, gfloat *evidence,
     gfloat *ranks)
 {
-  const Probe *probe = in;
+  const Dsf *self = (const Dsf *) matcher;
+  const Face *probe = in, *faces = (const Face *) templates->data;
 
-  fi_subspace_scan (&((const Dsf *) matcher)->model.subspace, probe->point, templates, evidence);
   for (guint person = 0; person < templates->n_people; person++)
     ranks[person] = -G_MAXFLOAT;
-  for (guint t = 0; t < templates->n_templates; t++)
+  for (guint t = 0; t < templates->n_templates; t++) {
+    evidence[t] =
+        fi_subspace_evidence (probe->point, faces[t].point, self->model.subspace.n_dimensions);
     ranks[templates->people[t]] = fmaxf (ranks[templates->people[t]], evidence[t]);
-
-  discount_likeness (templates, evidence);
-  for (guint t = 0; t < templates->n_templates; t++)
     evidence[t] -= ATYPICALITY_COST * probe->atypicality;
+    for (guint cell = 0; cell < FI_CROP_CELLS; cell++)
+      evidence[t] -= SHARED_WEAR_COST *
+          fi_crop_facts_both_wear (&probe->facts, &faces[t].facts, cell) / FI_CROP_CELLS;
+  }
+  fi_open_set_weigh (self->prior, templates, evidence);
+}
+
+static gboolean
+is_whole_crop (gconstpointer template)
+{
+  return ((const Face *) template)->facts.is_whole != 0;
+}
+
+static FiPrior
+find_prior (const FiDsfModel *model)
+{
+  FiPrior prior = fi_prior_fit (&model->calibration);
+  gfloat widest = sqrtf (MAX_OWN_VARIANCE + MAX_CHANCE_VARIANCE / model->subspace.n_dimensions);
+  gfloat deviation = CLAMP (prior.deviation, MIN_DEVIATION, widest);
+
+  return (FiPrior){ prior.mean, deviation };
 }
 
 static void
@@ -263,7 +243,7 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
   explanation->per_side = GRID;
   explanation->to_picture =
       fi_affine_chain (&(FiAffine){ .xx = FI_DSF_WIDTH, .yy = FI_DSF_HEIGHT }, &to_picture);
-  memcpy (explanation->counted, ((const Probe *) probe)->counted, sizeof (gfloat[GRID][GRID]));
+  memcpy (explanation->counted, ((const Face *) probe)->counted, sizeof (gfloat[GRID][GRID]));
 }
 
 static FiMatcher *
@@ -282,15 +262,22 @@ open_matcher (FiModels *models, GBytes *trained, GError **error)
     return NULL;
   }
 
+  const FiPartsModel *parts = fi_parts_model_get (models, error);
+  if (!parts)
+    return NULL;
+
   Dsf *self = g_atomic_rc_box_new0 (Dsf);
   g_autofree gchar *digest = g_compute_checksum_for_bytes (G_CHECKSUM_MD5, trained);
   self->matcher = (FiMatcher){
     .klass = &fi_dsf_class,
-    .recipe = g_strconcat ("dsf-1-", digest, NULL),
-    .template_bytes = fi_subspace_template_bytes (&model.subspace),
-    .probe_bytes = sizeof (Probe),
-    .calibration = model.calibration,
+    .recipe = g_strdup_printf ("dsf-2-%s-%.12s", digest, parts->checksum),
+    .template_bytes = sizeof (Face),
+    .probe_bytes = sizeof (Face),
+    .calibration = fi_open_set_calibration (),
   };
+  self->prior = find_prior (&model);
+  self->models = fi_models_ref (models);
+  self->parts = parts;
   self->model = model;
   model = (FiDsfModel){ 0 };
   return &self->matcher;
@@ -300,16 +287,18 @@ static void
 close_matcher (FiMatcher *matcher)
 {
   fi_dsf_model_clear (&((Dsf *) matcher)->model);
+  fi_models_unref (((Dsf *) matcher)->models);
 }
 
 const FiMatcherClass fi_dsf_class = {
   .name = "dsf",
   .open = open_matcher,
   .close = close_matcher,
-  .make_template = make_template,
-  .make_probe = make_probe,
+  .make_template = describe,
+  .make_probe = describe,
   .scan = scan,
   .ranks_people = TRUE,
   .explain = explain,
+  .is_whole_crop = is_whole_crop,
   .forget = fi_dsf_forget,
 };

@@ -30,7 +30,7 @@ typedef struct {
   gfloat usual; /* The similarity of a bare face to its nearest reference of somebody else. */
   FiDsfFace *references; /* subspace.n_features of them. */
   FiSubspace subspace;
-  FiCalibration calibration;
+  FiCalibration calibration; /* Of fi_subspace_evidence(), among people held out of training. */
 } FiDsfModel;
 
 extern const FiMatcherClass fi_dsf_class;
@@ -47,15 +47,8 @@ void fi_dsf_features (const FiDsfModel *model, const FiDsfFace *face, const FiDs
 /* Fills n_dimensions floats, of length 1 together. */
 void fi_subspace_project (const FiSubspace *self, const gfloat *features, gfloat *point);
 
-/* The size of a template that holds such a point, padded with zeros. */
-gsize fi_subspace_template_bytes (const FiSubspace *self);
-
 /* The evidence that two points are one person's. */
 gfloat fi_subspace_evidence (const gfloat *x, const gfloat *y, guint n_dimensions);
-
-/* Likewise for @point and each of @templates. */
-void fi_subspace_scan (
-    const FiSubspace *self, const gfloat *point, const FiTemplates *templates, gfloat *evidence);
 
 void fi_subspace_clear (FiSubspace *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FiSubspace, fi_subspace_clear)

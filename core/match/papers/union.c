@@ -7,35 +7,26 @@
 #include "cloned.h"
 #include "match/fitted.h"
 
-#define MODEL_KIND "union-1"
-#define MODEL_FLOATS (sizeof (FiUnionModel) / sizeof (gfloat))
+#define MODEL_KIND "union-2"
+#define MODEL_FLOATS (sizeof (FiPrior) / sizeof (gfloat))
 
 #define N FI_UNION_PARTS
 #define PART_SIDE (FI_GABOR_GRID / FI_UNION_PER_SIDE)
 #define SIGMA G_PI /* The paper gives none. */
 
-/* A bare part's similarity to the mean face is about 0.85, and a covered one's about 0.7. At this
- * rate, strangers under one occluder come out about as unlike each other as bare ones. */
-#define USUAL_SIMILARITY 0.9f
-#define ATYPICALITY_RATE 12
+/* At this rate, strangers under one occluder come out about as unlike each other as bare ones. */
+#define SHARED_WEAR_RATE 4
+
+G_STATIC_ASSERT (N == FI_CROP_CELLS);
 
 typedef struct {
   FiMatcher matcher;
   FiGaborBank *bank;
   gfloat log_base;
-  FiUnionFace mean;
+  FiPrior prior;
+  FiModels *models; /* They own the next; both may be NULL. */
+  const FiPartsModel *parts;
 } Union;
-
-static void
-measure_part (FiUnionFace *face, guint n)
-{
-  gint squares = 0;
-
-  for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
-    squares += face->values[n][i] * face->values[n][i];
-  face->lengths[n] = sqrtf (squares);
-  face->to_unit[n] = squares > 0 ? 1 / face->lengths[n] : 0;
-}
 
 static void
 cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
@@ -51,10 +42,14 @@ cut_part (const gfloat *magnitudes, guint n, FiUnionFace *face)
   }
   for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
     largest = MAX (largest, part[i]);
-  for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
+
+  gint squares = 0;
+  for (gint i = 0; i < FI_UNION_PART_VALUES; i++) {
     face->values[n][i] = part[i] * (255 / largest) + 0.5f;
-  measure_part (face, n);
-  face->lengths[n] *= largest / 255;
+    squares += face->values[n][i] * face->values[n][i];
+  }
+  face->to_unit[n] = squares > 0 ? 1 / sqrtf (squares) : 0;
+  face->lengths[n] = sqrtf (squares) * largest / 255;
 }
 
 /* Section 4.1, but that the whole face is filtered before it is cut into parts. */
@@ -71,10 +66,8 @@ describe (const FiMatcher *matcher, FiEngine *engine, const FiPortrait *portrait
   fi_gabor_bank_apply (self->bank, grey, magnitudes);
   for (guint n = 0; n < N; n++)
     cut_part (magnitudes, n, face);
-
-  g_autofree FiSimilarities *usual = fi_union_compare (face, &self->mean, 1);
-  for (guint n = 0; n < N; n++)
-    face->atypicality[n] = expf (ATYPICALITY_RATE * MAX (USUAL_SIMILARITY - usual->parts[n], 0));
+  if (self->parts)
+    face->facts = fi_crop_facts_measure (self->parts, portrait, &FI_UNION_FRAMING);
   return TRUE;
 }
 
@@ -162,21 +155,19 @@ rank_people (const Union *self, const FiSimilarities *similarities, const FiTemp
 }
 
 /* This is not in the paper, whose posterior is 1 in a gallery of one and so cannot tell a stranger.
- * The evidence is the mean similarity of the best half of the parts, on a scale with no end at 1.
- * Where neither part looks like a face, they must be that much closer to count: two strangers may
- * share a scarf, or a wall. */
+ * The likeness is the mean similarity of the best half of the parts, on a scale that has no end at
+ * 1 and on which strangers spread about alike in any kind of photo. Where both faces wear
+ * something, a part must be that much closer to count. */
 static gfloat
 weigh (const FiUnionFace *x, const FiUnionFace *y, const gfloat *similarities)
 {
   gfloat standardised[N];
 
-  for (gint n = 0; n < N; n++) {
-    gfloat atypicality =
-        y->atypicality[n] >= 1 ? MIN (y->atypicality[n], x->atypicality[n]) : x->atypicality[n];
-
-    standardised[n] = 1 - (1 - similarities[n]) * atypicality;
-  }
-  return -logf (MAX (1 - fi_union_best_half (standardised), 1e-6f));
+  for (gint n = 0; n < N; n++)
+    standardised[n] = 1 -
+        (1 - similarities[n]) *
+            expf (SHARED_WEAR_RATE * fi_crop_facts_both_wear (&x->facts, &y->facts, n));
+  return sqrtf (-logf (CLAMP (1 - fi_union_best_half (standardised), 1e-6f, 1)));
 }
 
 static void
@@ -188,6 +179,7 @@ scan (const FiMatcher *matcher, gconstpointer probe, const FiTemplates *template
 
   for (guint y = 0; y < templates->n_templates; y++)
     evidence[y] = weigh (probe, &faces[y], similarities[y].parts);
+  fi_open_set_weigh (((const Union *) matcher)->prior, templates, evidence);
   rank_people ((const Union *) matcher, similarities, templates, ranks);
 }
 
@@ -212,69 +204,77 @@ explain (const FiMatcher *matcher, const FiPortrait *portrait, gconstpointer pro
   }
 }
 
+static gboolean
+is_whole_crop (gconstpointer template)
+{
+  return ((const FiUnionFace *) template)->facts.is_whole != 0;
+}
+
 static gpointer
 read_model (GBytes *file, GError **error)
 {
-  g_autoptr (FiUnionModel) model = g_new (FiUnionModel, 1);
   FiFitted fitted;
+  FiPrior prior;
 
   if (!fi_fitted_open (&fitted, file, MODEL_KIND, error))
     return NULL;
   if (fitted.n_values != MODEL_FLOATS)
     return fi_fitted_refuse (error);
-  fi_fitted_take (&fitted, (gfloat *) model, MODEL_FLOATS);
-  return fi_calibration_is_valid (&model->calibration) ? g_steal_pointer (&model)
-                                                       : fi_fitted_refuse (error);
+  fi_fitted_take (&fitted, (gfloat *) &prior, MODEL_FLOATS);
+  return prior.deviation > 0 ? g_memdup2 (&prior, sizeof prior) : fi_fitted_refuse (error);
 }
 
-const FiUnionModel *
+const FiPrior *
 fi_union_model_get (FiModels *models, GError **error)
 {
   return fi_models_get (models, FI_MODEL_UNION, &(FiModelReader){ read_model, g_free }, error);
 }
 
 GBytes *
-fi_union_model_write (const FiUnionModel *self)
+fi_union_model_write (const FiPrior *prior)
 {
-  return fi_fitted_write (MODEL_KIND, NULL, (const gfloat *) self, MODEL_FLOATS);
+  return fi_fitted_write (MODEL_KIND, NULL, (const gfloat *) prior, MODEL_FLOATS);
 }
 
 FiMatcher *
-fi_union_new (const FiUnionModel *model, gdouble base)
+fi_union_new (FiModels *models, FiPrior prior, gdouble base, GError **error)
 {
-  Union *self = g_atomic_rc_box_new0 (Union);
-  g_autofree gchar *digest = g_compute_checksum_for_data (
-      G_CHECKSUM_MD5, (const guchar *) model->mean, sizeof model->mean);
+  const FiPartsModel *parts = models ? fi_parts_model_get (models, error) : NULL;
 
+  if (models && !parts)
+    return NULL;
+
+  Union *self = g_atomic_rc_box_new0 (Union);
   self->matcher = (FiMatcher){
     .klass = &fi_union_class,
-    .recipe = g_strconcat ("union-3-", digest, NULL),
+    .recipe = g_strdup_printf ("union-4-%.12s", parts ? parts->checksum : "bare"),
     .template_bytes = sizeof (FiUnionFace),
     .probe_bytes = sizeof (FiUnionFace),
-    .calibration = model->calibration,
+    .calibration = fi_open_set_calibration (),
   };
   self->bank = fi_gabor_bank_new (SIGMA);
   self->log_base = log (base);
-  for (guint n = 0; n < N; n++) {
-    for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
-      self->mean.values[n][i] = CLAMP (model->mean[n][i], 0, G_MAXUINT8);
-    measure_part (&self->mean, n);
-  }
+  self->prior = prior;
+  self->models = models ? fi_models_ref (models) : NULL;
+  self->parts = parts;
   return &self->matcher;
 }
 
 static FiMatcher *
 open_matcher (FiModels *models, GBytes *trained, GError **error)
 {
-  const FiUnionModel *model = fi_union_model_get (models, error);
+  const FiPrior *prior = fi_union_model_get (models, error);
 
-  return model ? fi_union_new (model, FI_UNION_BASE) : NULL;
+  return prior ? fi_union_new (models, *prior, FI_UNION_BASE, error) : NULL;
 }
 
 static void
 close_matcher (FiMatcher *matcher)
 {
-  fi_gabor_bank_free (((Union *) matcher)->bank);
+  Union *self = (Union *) matcher;
+
+  fi_gabor_bank_free (self->bank);
+  g_clear_pointer (&self->models, fi_models_unref);
 }
 
 const FiMatcherClass fi_union_class = {
@@ -286,4 +286,5 @@ const FiMatcherClass fi_union_class = {
   .scan = scan,
   .ranks_people = TRUE,
   .explain = explain,
+  .is_whole_crop = is_whole_crop,
 };

@@ -1,9 +1,8 @@
 /* What the `union` matcher shares with its baselines and its tests. */
 #pragma once
 
-#include "face/crop.h"
 #include "gabor/bank.h"
-#include "match/matcher.h"
+#include "match/papers/open-set.h"
 
 G_BEGIN_DECLS
 
@@ -21,24 +20,18 @@ typedef struct {
   guint8 values[FI_UNION_PARTS][FI_UNION_PART_VALUES]; /* Each part scaled to fill a byte. */
   gfloat to_unit[FI_UNION_PARTS];                      /* Brings a part's values to length 1. */
   gfloat lengths[FI_UNION_PARTS];                      /* Of the parts before any scaling. */
-  gfloat atypicality[FI_UNION_PARTS]; /* From 1 for a part like the mean face's, upward. */
+  FiCropFacts facts;
 } FiUnionFace;
 
 extern const FiMatcherClass fi_union_class;
 
-/* Only floats, which may be stored as they are. */
-typedef struct {
-  gfloat mean[FI_UNION_PARTS][FI_UNION_PART_VALUES]; /* Each part scaled to fill a byte. */
-  FiCalibration calibration;
-} FiUnionModel;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FiUnionModel, g_free)
+/* What `union` has learned, from among @models, which own it. Fails with FI_ERROR_MODEL. */
+const FiPrior *fi_union_model_get (FiModels *models, GError **error);
+GBytes *fi_union_model_write (const FiPrior *prior);
 
-/* The one among @models, which own it. Fails with FI_ERROR_MODEL. */
-const FiUnionModel *fi_union_model_get (FiModels *models, GError **error);
-GBytes *fi_union_model_write (const FiUnionModel *self);
-
-/* The matcher with any M, above 1 and up to FI_UNION_MAX_BASE. It keeps no pointer to @model. */
-FiMatcher *fi_union_new (const FiUnionModel *model, gdouble base);
+/* The matcher with any M, above 1 and up to FI_UNION_MAX_BASE. Without @models, it takes every face
+ * for bare. Fails with FI_ERROR_MODEL. */
+FiMatcher *fi_union_new (FiModels *models, FiPrior prior, gdouble base, GError **error);
 
 /* The cosine of each part of one face with the same part of another. */
 typedef struct {

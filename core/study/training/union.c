@@ -1,7 +1,6 @@
-/* Fits what `union` needs to tell strangers: the mean face, and then the calibration. */
+/* Fits what `union` needs to tell strangers: how alike they are at worst, in a studio or in the
+ * news, bare or covered. */
 #include "study/training/union.h"
-
-#include <math.h>
 
 #include "faceident/batch.h"
 #include "study/scene.h"
@@ -107,39 +106,22 @@ raise_envelope (const FiMatcher *matcher, const GPtrArray *scenes, FiCalibration
   }
 }
 
-static void
-fit_mean (FiUnionModel *model, const GPtrArray *scenes)
+gboolean
+fi_fit_union (FiEngine *engine, const GPtrArray *studio_photos, const GPtrArray *other_photos,
+    FiPrior *prior, GError **error)
 {
-  g_autoptr (FiMatcher) matcher = fi_union_new (model, FI_UNION_BASE);
-  g_autoptr (GPtrArray) faces = describe (matcher, scenes, FI_OCCLUSION_NONE, 0);
+  /* With this prior, the evidence against one template is its likeness. */
+  g_autoptr (FiMatcher) matcher =
+      fi_union_new (fi_engine_get_models (engine), (FiPrior){ 0, 1 }, FI_UNION_BASE, error);
+  FiCalibration envelope = { 0 };
 
-  for (gint n = 0; n < FI_UNION_PARTS; n++) {
-    gfloat *sums = model->mean[n], largest = G_MINFLOAT;
+  if (!matcher)
+    return FALSE;
 
-    for (guint f = 0; f < faces->len; f++) {
-      const FiUnionFace *face = faces->pdata[f];
-
-      for (gint i = 0; face && i < FI_UNION_PART_VALUES; i++) {
-        sums[i] += face->values[n][i] * face->to_unit[n];
-        largest = MAX (largest, sums[i]);
-      }
-    }
-    for (gint i = 0; i < FI_UNION_PART_VALUES; i++)
-      sums[i] = roundf (sums[i] / largest * 255);
-  }
-}
-
-FiUnionModel *
-fi_fit_union (FiEngine *engine, const GPtrArray *studio_photos, const GPtrArray *other_photos)
-{
-  FiUnionModel *model = g_new0 (FiUnionModel, 1);
   g_autoptr (GPtrArray) studio = load_scenes (engine, studio_photos);
   g_autoptr (GPtrArray) others = load_scenes (engine, other_photos);
-
-  fit_mean (model, studio);
-
-  g_autoptr (FiMatcher) matcher = fi_union_new (model, FI_UNION_BASE);
-  raise_envelope (matcher, studio, &model->calibration);
-  raise_envelope (matcher, others, &model->calibration);
-  return model;
+  raise_envelope (matcher, studio, &envelope);
+  raise_envelope (matcher, others, &envelope);
+  *prior = fi_prior_fit (&envelope);
+  return TRUE;
 }

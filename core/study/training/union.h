@@ -5,8 +5,9 @@
 
 G_BEGIN_DECLS
 
-/* Each array is of FiEntry, from one source. */
-FiUnionModel *fi_fit_union (
-    FiEngine *engine, const GPtrArray *studio_photos, const GPtrArray *other_photos);
+/* Each array is of FiEntry, from one source. The engine's parts.model tells what faces wear. Fails
+ * with FI_ERROR_MODEL. */
+gboolean fi_fit_union (FiEngine *engine, const GPtrArray *studio_photos,
+    const GPtrArray *other_photos, FiPrior *prior, GError **error);
 
 G_END_DECLS

@@ -38,6 +38,7 @@ cli_finding_name (FiFindingKind kind)
     [FI_FINDING_POOR_PHOTO] = "poor-photo",
     [FI_FINDING_ODD_PHOTO] = "odd-photo",
     [FI_FINDING_SAME_PERSON] = "same-person",
+    [FI_FINDING_SECOND_FACE] = "second-face",
   };
 
   return kinds[kind];

@@ -77,7 +77,6 @@ make_face (GRand *rand, FiUnionFace *face)
       squares += pow (face->values[n][i], 2);
     }
     face->to_unit[n] = 1 / sqrt (squares);
-    face->atypicality[n] = 1;
   }
 }
 
@@ -134,7 +133,7 @@ GST_START_TEST (test_template_that_is_not_numbers_is_no_evidence)
 {
   g_autoptr (GRand) rand = fi_test_rand ();
   g_autoptr (FiMatcher) matcher = fi_test_matcher ("union");
-  FiUnionFace probe, damaged;
+  FiUnionFace probe = { 0 }, damaged;
   gfloat evidence, rank;
 
   make_face (rand, &probe);

@@ -277,8 +277,11 @@ GST_START_TEST (test_forgetting_drops_the_faces_and_keeps_the_model_sound)
   g_autoptr (FiMatcher) before = fi_matcher_open ("dsf", fi_test_engine (), trained, NULL);
   g_autoptr (FiMatcher) after = fi_matcher_open ("dsf", fi_test_engine (), rest, NULL);
   fail_if (g_str_equal (before->recipe, after->recipe));
+
+  g_auto (FiDsfModel) whole = { 0 }, less = { 0 };
+  fail_unless (fi_dsf_model_unpack (&whole, trained) && fi_dsf_model_unpack (&less, rest));
   for (gint i = 0; i < FI_CALIBRATION_QUANTILES; i++)
-    fail_unless (after->calibration.quantiles[i] > before->calibration.quantiles[i]);
+    fail_unless (less.calibration.quantiles[i] > whole.calibration.quantiles[i]);
 
   fail_unless (fi_matcher_forget ("dsf", trained, forgotten, N_FACES - 1) == NULL);
   for (guint i = 2; i < N_FACES; i++)

@@ -4,3 +4,4 @@ endforeach
 
 scripts += {'tool-study': files('../../tool/test_study.py')}
 benchmarks += {'papers': {'sources': files('../../bench/papers.c'), 'dependencies': study_dep}}
+benchmarks += {'groups': {'sources': files('../../bench/groups.c'), 'dependencies': study_dep}}

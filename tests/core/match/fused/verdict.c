@@ -55,8 +55,8 @@ GST_END_TEST;
 GST_START_TEST (test_a_small_gallery_does_not_lower_the_bar_for_relatives)
 {
   for (guint n = 1; n <= 100; n++) {
-    fail_unless (fi_calibration_gallery_score (5, n) <= 3);
-    fail_unless (fi_calibration_gallery_score (5.1, n) >= 3);
+    fail_unless (fi_calibration_gallery_score (4.8, n) <= 3);
+    fail_unless (fi_calibration_gallery_score (4.9, n) >= 3);
   }
 }
 GST_END_TEST;
@@ -148,7 +148,8 @@ GST_START_TEST (test_status_follows_score_occlusion_ties_and_quality)
   } cases[] = {
     { { 6, 1 }, { 0, 1 }, 100, good, 1, FI_STATUS_KNOWN },
     { { 6, 1 }, { 0, 1 }, 100, good, 1000, FI_STATUS_UNCERTAIN },
-    { { 3.2f, 1 }, { 0, 1 }, 100, good, 1, FI_STATUS_UNKNOWN },
+    { { 1.8f, 1 }, { 0, 1 }, 100, good, 1, FI_STATUS_UNKNOWN },
+    { { 3.2f, 1 }, { 0, 1 }, 100, good, 1, FI_STATUS_UNCERTAIN }, /* Few strangers come so near. */
     { { 4.8f, 1 }, { 0, 1 }, 100, good, 1, FI_STATUS_UNCERTAIN }, /* It may be a bad day. */
     { { 6, 5.9f }, { 0, 1 }, 100, good, 1, FI_STATUS_UNCERTAIN },
     { { 6, 5.9f }, { 0, 0 }, 100, good, 1, FI_STATUS_KNOWN },

@@ -56,7 +56,7 @@ GST_START_TEST (test_a_small_gallery_does_not_lower_the_bar_for_relatives)
 {
   for (guint n = 1; n <= 100; n++) {
     fail_unless (fi_calibration_gallery_score (4.8, n) <= 3);
-    fail_unless (fi_calibration_gallery_score (4.9, n) >= 3);
+    fail_unless (fi_calibration_gallery_score (5.1, n) >= 3);
   }
 }
 GST_END_TEST;

@@ -1,1 +1,1 @@
-core_sources += files('covers.c', 'search.c')
+core_sources += files ('covers.c', 'search.c')

@@ -44,12 +44,12 @@ static const struct {
 /* A false cover costs the picture its area. So the confidence that a candidate needs is this many
  * times its width, as a share of the picture's side, but no less than it takes to stand out from
  * clutter. It is the mean of the search's and of a close look's. */
-#define CONFIDENCE_A_WIDTH 3.0f
+#define CONFIDENCE_A_WIDTH 2.6f
 #define LEAST_CONFIDENCE 0.17f
 #define MOST_CONFIDENCE ((FI_WEAK_CONFIDENCE + FI_STRONG_CONFIDENCE) / 2)
 
-/* In a crowd every face is in front of somebody, so bodies are allowed for only up to this many. */
-#define FEW_PEOPLE 2
+/* Among this many strong candidates every face is in front of somebody, so bodies do not count. */
+#define CROWD 4
 #define BODY_SIDE 5 /* In sizes of its face: as far as hands reach. */
 
 /* A face with less than this share in the picture is the mirror image of one that is inside. */
@@ -59,6 +59,8 @@ static const struct {
  * change as a patch below this. Noise fails the first test, and a pan or a lamp the second. */
 #define CUT_LEVELS 8
 #define CUT_CHANGE 0.3f
+/* A jump cut leaves the room as it was, but changes this many times more than the frame before. */
+#define JUMP_FACTOR 4
 
 static gboolean
 detect_cut (FiThoroughSearch *self, const FiFrameContext *context)
@@ -69,6 +71,9 @@ detect_cut (FiThoroughSearch *self, const FiFrameContext *context)
   fi_patch_take (&self->overview, context->image, context->view);
   for (gsize i = 0; i < sizeof before.pixels; i++)
     n_changed += ABS (before.pixels[i] - self->overview.pixels[i]) > CUT_LEVELS;
+  self->is_sudden =
+      n_changed > MAX (JUMP_FACTOR * self->n_changed, sizeof before.pixels / (2 * JUMP_FACTOR));
+  self->n_changed = n_changed;
   return self->n_frames > 0 && n_changed > sizeof before.pixels / 2 &&
       fi_patch_find (&before, context->image, context->view).change > CUT_CHANGE;
 }
@@ -174,17 +179,17 @@ is_on_a_person (const FiDetection *face, const GArray *candidates)
   FiRect centre = fi_rect_around (fi_rect_centre (face->rect), 1, 1);
   const FiDetection *sure = (const FiDetection *) candidates->data;
   gboolean is_on = FALSE;
-  guint n = 0;
 
-  for (; n < candidates->len && sure[n].confidence >= FI_SURE_CONFIDENCE; n++) {
+  if (candidates->len >= CROWD && sure[CROWD - 1].confidence >= FI_STRONG_CONFIDENCE)
+    return FALSE;
+  for (guint n = 0; &sure[n] < face && sure[n].confidence >= FI_SURE_CONFIDENCE; n++) {
     FiRect head = sure[n].rect;
     FiRect body = { head.x - (BODY_SIDE - 1) * head.w / 2, head.y + head.h, BODY_SIDE * head.w,
       (BODY_SIDE + 1) * head.h };
 
-    is_on |= &sure[n] < face &&
-        (fi_rect_overlap (centre, head) > 0 || fi_rect_overlap (centre, body) > 0);
+    is_on |= fi_rect_overlap (centre, head) > 0 || fi_rect_overlap (centre, body) > 0;
   }
-  return is_on && n <= FEW_PEOPLE;
+  return is_on;
 }
 
 /* Settles the confidence of a new @face, and sets it to 0 unless it is to be covered. */
@@ -202,12 +207,16 @@ weigh (FiDetection *face, gboolean on_a_person, const FiFrameContext *context, G
     needed = fabsf (face->roll) > G_PI / 3 ? FI_STRONG_CONFIDENCE : 0;
 
   if (on_a_person) {
-    /* Hands, hair and printed shirts are often a little like faces, but not to the mesh. */
+    /* Hands, hair and printed shirts are often a little like faces, but not to the mesh, and seldom
+     * twice over. */
     g_autoptr (FiPortrait) portrait = fi_portrait_new (engine, context->image, face, error);
 
-    if (!portrait)
+    if (!portrait ||
+        (face->confidence >= FI_STRONG_CONFIDENCE &&
+            !fi_detect_closely (engine, context->image, FI_WEAK_CONFIDENCE, &close, error)))
       return FALSE;
-    needed = fi_portrait_shows_face (portrait, face) ? MOST_CONFIDENCE : INFINITY;
+    needed =
+        fi_portrait_shows_face (portrait, face) ? 0 : 2 * FI_SURE_CONFIDENCE - close.confidence;
   } else if (face->confidence < MOST_CONFIDENCE) {
     if (!fi_detect_closely (engine, context->image, FI_FAINT_CONFIDENCE, &close, error))
       return FALSE;
@@ -217,6 +226,24 @@ weigh (FiDetection *face, gboolean on_a_person, const FiFrameContext *context, G
   }
   face->confidence *= face->confidence >= needed;
   return TRUE;
+}
+
+/* Whether every face has broken off, and as many sure @faces are there instead. */
+static gboolean
+are_all_replaced (const GPtrArray *tracks, const GArray *faces)
+{
+  guint n_broken = 0, n_sure = 0;
+
+  for (guint i = 0; i < tracks->len; i++) {
+    const FiTrack *track = tracks->pdata[i];
+
+    if (track->state == FI_TRACK_CONFIRMED && track->unbroken)
+      return FALSE;
+    n_broken += track->state == FI_TRACK_CONFIRMED;
+  }
+  for (guint i = 0; i < faces->len; i++)
+    n_sure += g_array_index (faces, FiDetection, i).confidence >= FI_SURE_CONFIDENCE;
+  return n_broken > 0 && n_sure >= n_broken;
 }
 
 GArray *
@@ -244,5 +271,6 @@ fi_search_thoroughly (FiThoroughSearch *self, const GPtrArray *tracks,
     if (face.confidence > 0)
       g_array_append_val (faces, face);
   }
+  self->is_cut |= self->is_sudden && are_all_replaced (tracks, faces);
   return candidates ? fi_detections_merge_in_order (faces) : NULL;
 }

@@ -14,7 +14,9 @@ typedef struct {
   guint64 n_frames, n_cycles; /* Of the shot. */
   gboolean is_cut;            /* The frame that was last searched begins a new shot. */
   gfloat done;                /* The share of the present cycle. */
-  FiPatch overview;           /* Of the frame before. */
+  FiPatch overview;           /* Of the frame before, */
+  gsize n_changed;            /* and how many of its pixels had changed. */
+  gboolean is_sudden;
 } FiThoroughSearch;
 
 /* Returns an array of FiDetection with all that may be a face. Faces have lately been turned by

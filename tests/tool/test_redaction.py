@@ -122,6 +122,13 @@ class Scan(videos.TestCase):
         self.assertEqual(showing(copy, boxes, error=CODING_ERROR), [])
         self.assertLess(redacting.covered_share(copy[0], ada_boxes[0], error=2), 0.1)
 
+    def test_covers_end_at_a_jump_cut_in_one_room(self):
+        footage.enrol_frame(self.scratch / "people", "Ada", SIGNERS / "e/want.mkv")
+        (before, first), (ada, own), (after, last) = map(signer, ["a/again", "e/want", "c/book"])
+        clip = redacting.encode([*before, *ada, *after], self.scratch / "clip.mkv")
+        self.assertEqual(showing(self.redact(clip, "strangers"), first + own + last, error=2),
+                         list(range(N_FRAMES, 2 * N_FRAMES)))
+
     def test_small_face_within_a_kept_one_is_covered(self):
         (ada, ((x, y, _, _), *_)), (bo, ((left, top, w, h), *_)) = signer(), signer("c/book")
         footage.enrol_frame(self.scratch / "people", "Ada", SIGNERS / "e/want.mkv")

@@ -30,8 +30,9 @@ typedef struct {
   FiPath first;      /* With the velocity that it had soon after. */
   gfloat confidence; /* The highest. */
   gint64 detected_ns;
-  gboolean runs_on;  /* Its last two sightings are in successive frames. */
-  gboolean replaced; /* Another track took over its place, and so needs no cover from it. */
+  gboolean runs_on;   /* Its last two sightings are in successive frames. */
+  gboolean replaced;  /* Another track took over its place, and so needs no cover from it. */
+  gboolean took_over; /* It began so, and its face can have shown earlier only in a dissolve. */
   gchar *name;
   gint64 same_since_ns; /* From then on it has been one person beyond doubt. */
 } Course;
@@ -165,7 +166,10 @@ meet (Course *course, Course *vanished)
   /* Where two faces merge, a track without a name may come away with either. */
   if (overlap > 0 && !course->name && vanished->confidence >= FI_STRONG_CONFIDENCE)
     course->same_since_ns = MAX (course->same_since_ns, last_seen (course)->seen_ns);
-  vanished->replaced |= !course->runs_on && overlap >= FI_FAIR_FRAME_OVERLAP;
+  if (!course->runs_on && overlap >= FI_FAIR_FRAME_OVERLAP) {
+    vanished->replaced = TRUE;
+    course->took_over |= course->path.length == 1;
+  }
 }
 
 void
@@ -252,11 +256,13 @@ cover_course (FiCovers *self, const Frame *frame, Course *course)
   gint64 reach_ns = CLAMP (course->detected_ns - course->first.seen_ns,
       course->confidence >= FI_STRONG_CONFIDENCE ? FI_SEARCH_CYCLE : 0, MAX_REACH);
 
+  if (since_ns < 0 ? course->took_over : course->replaced)
+    reach_ns = since_ns < 0 ? MIN (reach_ns, FI_SEARCH_CYCLE / 2) : 0;
   if (since_ns == 0)
     add_cover (self, frame, course, near, near->rect);
   else if (since_ns > 0 && path->length > 1)
     add_cover (self, frame, course, near, ((FiPath *) path->head->next->data)->rect);
-  else if (course->track > 0 && ABS (since_ns) <= reach_ns && (since_ns < 0 || !course->replaced))
+  else if (course->track > 0 && ABS (since_ns) <= reach_ns)
     add_cover (self, frame, course, near,
         fi_path_predict (since_ns < 0 ? &course->first : near, frame->now_ns));
 }

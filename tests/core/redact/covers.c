@@ -93,6 +93,7 @@ static const struct {
   { EVERYTHING, "ussukk", "###AAA" },
   { EVERYTHING, "uuu|ukk", "###AAAA" },
   { EVERYTHING, "sss222", "###AAA" },
+  { EVERYTHING, "22222222sss", "AAAAAA#####" },
 };
 
 GST_START_TEST (test_covers_of_a_track)

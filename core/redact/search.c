@@ -263,9 +263,12 @@ fi_search_thoroughly (FiThoroughSearch *self, const GPtrArray *tracks,
     gboolean on_a_person = is_on_a_person (candidate, candidates);
 
     /* A track takes its own close looks, and a speck has nothing more to show. */
-    if (face.rect.w < FI_SMALLEST_FACE_SIZE || (on_a_person && face.confidence < MOST_CONFIDENCE) ||
+    if (face.rect.w < FI_SMALLEST_FACE_SIZE ||
         fi_tracks_follow (tracks, face.rect, FI_FAIR_FRAME_OVERLAP))
       face.confidence *= face.confidence >= MOST_CONFIDENCE;
+    else if (on_a_person &&
+        face.confidence < (plan.from == 0 ? MOST_CONFIDENCE : FI_STRONG_CONFIDENCE))
+      continue;
     else if (!weigh (&face, on_a_person, context, error))
       return NULL;
     if (face.confidence > 0)

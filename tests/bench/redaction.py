@@ -177,17 +177,18 @@ def measure_speed(scratch):
            "loop=2:120", "-fps_mode", "passthrough", "-preset", "veryfast", "long.mp4")
 
     def redact(clip):
-        return run(*f"gst-launch-1.0 filesrc location={clip} ! decodebin ! faceident "
-                   "! faceidentredact ! fakesink".split(), cwd=scratch)
+        """By default the decoder has a thread, with frames of its own, for each of the cores."""
+        return run(*f"gst-launch-1.0 filesrc location={clip} ! qtdemux ! h264parse ! avdec_h264 "
+                   "max-threads=1 ! faceident ! faceidentredact ! fakesink".split(), cwd=scratch)
 
     rate = int(streams(scratch / "long.mp4")[0]["nb_frames"]) / redact("long.mp4")[0]
     share = scan(scratch / "720.mp4")[1] / deface(scratch / "720.mp4")[1]
-    peak = max(redact("2160.mp4")[1], scan(scratch / "2160.mp4")[2])
+    peaks = redact("2160.mp4")[1], scan(scratch / "2160.mp4")[2]
     print(f"720p: {rate:.0f} frames a second; scan takes {share:.0%} of deface's time; "
-          f"4K: {peak:.0f} MB")
+          f"4K: {peaks[0]:.0f} MB, and {peaks[1]:.0f} in scan")
     figures.require(rate >= 60, "720p is redacted at under 60 frames a second")
     figures.require(share < 1 / 5, "scan takes over a fifth of deface's time")
-    figures.require(peak < 400, "4K takes over 400 MB")
+    figures.require(max(peaks) < 400, "4K takes over 400 MB")
 
 
 def main():

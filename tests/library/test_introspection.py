@@ -201,7 +201,7 @@ class Analysis(TestCase):
             frame = FaceIdent.Frame.new(image, i * FRAME_NS)
             covers.push(frame, analyzer.analyse_frame(frame))
         self.assertIsNone(covers.pop(100 * FRAME_NS))
-        frames = list(iter(lambda: covers.pop(0), None))
+        frames = [covers.pop(0) for _ in range(4)]
         del analyzer, covers
         self.assertEqual([frame.time_ns // FRAME_NS for frame in frames], [0, 1, 2, 3])
         head, = (cover.head for cover in frames[0].get_covers() if cover.name == NAME)

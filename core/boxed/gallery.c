@@ -22,12 +22,16 @@ static void
 own_enroll_params (FiEnrollParams *self)
 {
   self->name = g_strdup (self->name);
+  if (self->warnings)
+    g_ptr_array_ref (self->warnings);
 }
 
 static void
 clear_enroll_params (const FiEnrollParams *self)
 {
   g_free ((gchar *) self->name);
+  if (self->warnings)
+    g_ptr_array_unref (self->warnings);
 }
 
 FI_DEFINE_OWNING_TYPE (static, FiFinding, finding)
@@ -41,6 +45,39 @@ FiEnrollParams *
 fi_enroll_params_new (const gchar *name)
 {
   return fi_enroll_params_copy (&(FiEnrollParams){ .name = name });
+}
+
+static GPtrArray *
+findings_new (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) fi_finding_free);
+}
+
+static void
+add_finding (const FiFinding *finding, gpointer findings)
+{
+  g_ptr_array_add (findings, fi_finding_copy (finding));
+}
+
+void
+fi_enroll_params_keep_warnings (FiEnrollParams *self)
+{
+  if (!self->warnings)
+    self->warnings = findings_new ();
+  self->warn = add_finding;
+  self->data = self->warnings;
+}
+
+GPtrArray *
+fi_enroll_params_take_warnings (FiEnrollParams *self)
+{
+  GPtrArray *taken = findings_new ();
+  gsize n = 0;
+  g_autofree gpointer *findings = self->warnings ? g_ptr_array_steal (self->warnings, &n) : NULL;
+
+  for (gsize i = 0; i < n; i++)
+    g_ptr_array_add (taken, findings[i]);
+  return taken;
 }
 
 GPtrArray *
@@ -62,7 +99,7 @@ typedef struct {
 static void
 keep_finding (const FiFinding *finding, gpointer data)
 {
-  g_ptr_array_add (((Check *) data)->findings, fi_finding_copy (finding));
+  add_finding (finding, ((Check *) data)->findings);
 }
 
 static void
@@ -77,8 +114,7 @@ GPtrArray *
 fi_gallery_list_findings (FiGallery *self, const gchar *matcher, gdouble false_alarm_rate,
     FiProgress progress, gpointer data, GError **error)
 {
-  g_autoptr (GPtrArray) findings =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) fi_finding_free);
+  g_autoptr (GPtrArray) findings = findings_new ();
   FiCheckParams params = {
     .matcher = matcher,
     .false_alarm_rate = false_alarm_rate,

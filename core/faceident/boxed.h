@@ -151,6 +151,21 @@ FI_API GType fi_enroll_params_get_type (void);
 FI_API FiEnrollParams *fi_enroll_params_new (const gchar *name);
 
 /**
+ * fi_enroll_params_keep_warnings:
+ * @self: from fi_enroll_params_new()
+ *
+ * Sets warn and data, so that what is doubtful about an enrolment with @self is gathered.
+ */
+FI_API void fi_enroll_params_keep_warnings (FiEnrollParams *self);
+
+/**
+ * fi_enroll_params_take_warnings:
+ *
+ * Returns: (transfer container) (element-type FiFinding): those gathered since the last call
+ */
+FI_API GPtrArray *fi_enroll_params_take_warnings (FiEnrollParams *self);
+
+/**
  * fi_gallery_enroll_paths:
  * @paths: (array zero-terminated=1) (element-type filename): photos, or folders of them
  *

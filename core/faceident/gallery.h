@@ -78,7 +78,8 @@ typedef struct {
   void (*warn) (const FiFinding *finding, gpointer data);
 
   /*< private >*/
-  gpointer reserved[3];
+  GPtrArray *warnings; /* For fi_enroll_params_keep_warnings(). Each copy has a reference. */
+  gpointer reserved[2];
 } FiEnrollParams;
 
 /**

@@ -49,6 +49,8 @@ fi_audition_new (FiGallery *gallery, const FiEnrollParams *params, GError **erro
   self->gallery = g_atomic_rc_box_acquire (gallery);
   self->params = *params;
   self->params.name = g_strdup (params->name);
+  if (params->warnings)
+    g_ptr_array_ref (params->warnings);
   return fi_enrollment_init (&self->enrollment, gallery, &self->params, error)
       ? g_steal_pointer (&self)
       : NULL;
@@ -64,6 +66,7 @@ finalize (gpointer data)
   g_clear_error (&self->refusal);
   fi_enrollment_clear (&self->enrollment);
   g_free ((gchar *) self->params.name);
+  g_clear_pointer (&self->params.warnings, g_ptr_array_unref);
   fi_gallery_free (self->gallery);
 }
 

@@ -117,9 +117,29 @@ class Galleries(TestCase):
         self.assertEqual({finding.entry.name, finding.other.name}, {"Twin", NAME})
         self.assertEqual(progress[-1], (2, 2))
 
+    def test_warnings_are_kept_from_photos_and_from_video(self):
+        first, second, third = map(FaceIdent.EnrollParams.new, ["Grace", "Twin", "Triplet"])
+        for params in first, second, third:
+            params.keep_warnings()
+        self.gallery.enroll_image(hopper(), None, first)
+        self.assertEqual(first.take_warnings(), [])
+        self.gallery.enroll_paths([HOPPER], second)
+        warning, = second.take_warnings()
+        self.assertEqual(second.take_warnings(), [])
+        audition = FaceIdent.Audition.new(self.gallery, third)
+        audition.add_frame(hopper(), 0)
+        audition.enroll(None)
+        self.assertTrue(third.take_warnings())
+        del self.gallery, second
+        self.assertEqual(warning.kind, FaceIdent.FindingKind.SAME_PERSON)
+        self.assertEqual({warning.entry.name, warning.other.name}, {"Grace", "Twin"})
+
     def test_video_enrolment_outlives_its_arguments(self):
-        audition = FaceIdent.Audition.new(self.gallery, FaceIdent.EnrollParams.new(NAME))
-        del self.gallery
+        self.gallery.enroll_image(hopper(), None, FaceIdent.EnrollParams.new("Twin"))
+        params = FaceIdent.EnrollParams.new(NAME)
+        params.keep_warnings()
+        audition = FaceIdent.Audition.new(self.gallery, params)
+        del self.gallery, params
         audition.add_frame(hopper(), FaceIdent.TIME_NONE)
         audition.enroll(None)
         self.assertIn(NAME, self.faceident("list", self.path).stdout)

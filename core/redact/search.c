@@ -37,9 +37,9 @@ static const struct {
  * down to this many faces across. */
 #define SIDE_IN_FACES 16
 
-/* Runtimes for this many tiles are kept: those of every frame, and that of the present turn.
- * A picture of more tiles uses each so often that it can afford to build them again. */
-#define KEPT_TILES 3
+/* The runtimes of all the searches are kept for a picture of up to this many pixels, which is
+ * 1080p. A larger one runs each so often that it can afford to build them again. */
+#define KEPT_AREA (G_N_ELEMENTS (searches) * FI_MAX_TILE_AREA)
 
 /* A false cover costs the picture its area. So the confidence that a candidate needs is this many
  * times its width, as a share of the picture's side, but no less than it takes to stand out from
@@ -251,8 +251,8 @@ fi_search_thoroughly (FiThoroughSearch *self, const GPtrArray *tracks,
     const FiFrameContext *context, guint quarter_turns, GError **error)
 {
   self->is_cut = detect_cut (self, context);
-  if (context->view.w * context->view.h < 4 * KEPT_TILES * FI_MAX_TILE_AREA)
-    fi_engine_keep_runtimes (context->match->engine, KEPT_TILES * FI_MAX_TILE_AREA);
+  if (context->view.w * context->view.h < KEPT_AREA)
+    fi_engine_keep_runtimes (context->match->engine, KEPT_AREA);
 
   Plan plan = plan_frame (self, context->clock, quarter_turns);
   g_autoptr (GArray) candidates = find_candidates (&plan, context, error);

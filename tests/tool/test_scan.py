@@ -94,6 +94,18 @@ class Scan(videos.TestCase):
                 self.assert_plays_upright_with_sound("copy.mp4")
                 self.assertEqual(bool(self.events("copy.mp4")), bool(words))
 
+    def test_both_passes_see_the_same_frames_in_every_container(self):
+        self.make_clip()
+        for name, *options in [("a.ts", "-output_ts_offset", 7), ("a.avi", "-bf", 2), ("a.flv",),
+                               ("a.vob",), ("a.gif",), ("a.mkv", "-vf", "setpts=PTS+0.3/TB")]:
+            with self.subTest(name):
+                videos.ffmpeg(self.scratch, "-i", "clip.mp4", "-ar", 44100 if "flv" in name
+                              else 48000, *options, name)
+                done = self.faceident("scan", "people", name, "--output", "copy.mp4", "--redact",
+                                      "all")
+                self.assertNotIn("read again", done.stderr)
+                self.assertIn("covered 1 face", done.stderr)
+
     def test_slip_in_a_kept_name_is_refused(self):
         self.make_clip()
         done = self.faceident("scan", "people", "clip.mp4", "--output", "a.mp4", "--redact", "all",

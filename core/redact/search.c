@@ -251,7 +251,7 @@ fi_search_thoroughly (FiThoroughSearch *self, const GPtrArray *tracks,
     const FiFrameContext *context, guint quarter_turns, GError **error)
 {
   self->is_cut = detect_cut (self, context);
-  if (context->view.w * context->view.h < KEPT_AREA)
+  if ((gsize) (context->view.w * context->view.h) < KEPT_AREA)
     fi_engine_keep_runtimes (context->match->engine, KEPT_AREA);
 
   Plan plan = plan_frame (self, context->clock, quarter_turns);

@@ -172,7 +172,10 @@ class People(TestCase):
         self.call("PATCH", f"people/{second['id']}", {"name": "Max Planck"})
         self.service.enrol("Albert", "Einstein")
         person, = self.list("people", search="pla")
-        self.assertEqual((len(person["photos"]), person["last_seen"]["group"]), (2, self.planck))
+        self.assertEqual(len(person["photos"]), 2)
+        self.assertEqual([(one["name"], round(one["start"]))
+                          for one in self.call("GET", "last-seen")["visits"]],
+                         [("Albert", 12), ("Max Planck", 8)])
         self.assertEqual([one["name"] for one in self.list("people", limit=1)],
                          ["Albert", "Max Planck"])
 

@@ -191,6 +191,7 @@ class Page(service.TestCase):
         self.upload("Add a person", self.scratch / "phone.jpg")
         self.give_name("Max")
         self.expect_titles("Max", AWKWARD_NAME)
+        expect(page.locator(".tile .detail", has_text=re.compile("^Seen"))).not_to_have_count(0)
         self.press("Check photos")
         self.dialog.locator("li", has_text="Perhaps one person").get_by_role(
             "link", name=AWKWARD_NAME).click()

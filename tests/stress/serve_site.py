@@ -86,7 +86,7 @@ class Site(service.TestCase):
 
     def wait_for_visits(self, machine, ids):
         def stored():
-            reply = machine.request("GET", "/api/visits")
+            reply = machine.request("GET", "/api/visits?limit=1000")
             return reply.status == 200 and [one for one in reply.json()["visits"]
                                             if one["visit"] in ids]
         wait_for(lambda: len(stored() or []) >= len(ids), "the visits to be stored")

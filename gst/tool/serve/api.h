@@ -46,6 +46,7 @@ SERVE_HANDLER (serve_undo);
 
 /* api/people.c */
 SERVE_HANDLER (serve_list_people);
+SERVE_HANDLER (serve_list_last_seen);
 SERVE_HANDLER (serve_rename_person);
 SERVE_HANDLER (serve_merge_people);
 SERVE_HANDLER (serve_erase_person);

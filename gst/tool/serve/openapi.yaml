@@ -77,16 +77,7 @@ paths:
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/limit"
       responses:
-        "200":
-          description: A page.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [visits, next]
-                properties:
-                  visits: {type: array, items: {$ref: "#/components/schemas/Visit"}}
-                  next: {$ref: "#/components/schemas/Next"}
+        "200": {$ref: "#/components/responses/Visits"}
         default: {$ref: "#/components/responses/Error"}
 
   /api/visits/{visit}:
@@ -329,6 +320,17 @@ paths:
         "204": {description: Merged.}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/last-seen:
+    get:
+      summary: The last visit of each person who has one, the newest first
+      description: This searches the history for everyone. For one, ask for their visits.
+      parameters:
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Visits"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/photos/{photo}:
     parameters: [$ref: "#/components/parameters/photo"]
     delete:
@@ -524,6 +526,16 @@ components:
       content:
         application/json:
           schema: {type: object, required: [error], properties: {error: {type: string}}}
+    Visits:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [visits, next]
+            properties:
+              visits: {type: array, items: {$ref: "#/components/schemas/Visit"}}
+              next: {$ref: "#/components/schemas/Next"}
     Picture:
       description: A picture.
       content: {image/jpeg: {}}
@@ -587,7 +599,7 @@ components:
 
     Person:
       type: object
-      required: [id, name, photos, last_seen]
+      required: [id, name, photos]
       properties:
         id: {type: [integer, "null"], description: Null in a folder.}
         name: {type: string}
@@ -600,8 +612,6 @@ components:
             properties:
               id: {type: integer}
               file: {type: string, description: Where it came from.}
-        last_seen:
-          oneOf: [$ref: "#/components/schemas/Visit", type: "null"]
 
     Entry:
       type: object

@@ -39,6 +39,7 @@ static const ServeRoute routes[] = {
   { "PATCH", "/api/people/{person}", serve_rename_person, HISTORY, JSON, NULL },
   { "DELETE", "/api/people/{person}", serve_erase_person, HISTORY, NONE, NULL },
   { "POST", "/api/people/{person}/merge", serve_merge_people, HISTORY, JSON, NULL },
+  { "GET", "/api/last-seen", serve_list_last_seen, SLOW, NONE, "cursor limit" },
   { "DELETE", "/api/photos/{photo}", serve_drop_photo, HISTORY, NONE, NULL },
   { "GET", "/api/photos/{photo}/portrait", serve_get_photo_portrait, SLOW, NONE, NULL },
   { "POST", "/api/faces", serve_find_faces, SLOW, PHOTO, NULL },

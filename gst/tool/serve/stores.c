@@ -145,6 +145,20 @@ serve_stores_free (ServeStores *self)
   g_free (self);
 }
 
+GPtrArray *
+serve_stores_list_last_seen (const ServeStores *self, GError **error)
+{
+  if (!self->history_location)
+    return g_ptr_array_new ();
+
+  g_autoptr (FiHistory) history =
+      fi_history_open (self->history_location, FI_OPEN_READ, self->model_dir, error);
+  if (!history)
+    return NULL;
+  fi_history_set_roster (history, self->roster, self->false_alarm_rate);
+  return fi_history_list_last_seen (history, error);
+}
+
 gboolean
 serve_stores_tidy (const ServeStores *self, GError **error)
 {

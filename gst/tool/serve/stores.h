@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef enum {
   SERVE_LANE_MAIN,    /* The main thread, which alone may touch cameras and HTTP messages. */
   SERVE_LANE_HISTORY, /* One thread, which alone may touch the history. For brief work. */
-  SERVE_LANE_SLOW,    /* For work on photos, which would hold up the history's lane. */
+  SERVE_LANE_SLOW,    /* For long work, which would hold up the history's lane. */
 } ServeLane;
 
 /* Its fields never change. */
@@ -49,6 +49,10 @@ FiGallery *serve_stores_open_gallery (const ServeStores *self, FiOpenMode mode, 
 
 /* After a change to the gallery, waits until the roster has it, so that the next request does. */
 void serve_stores_catch_up (const ServeStores *self);
+
+/* As fi_history_list_last_seen(), which searches the history for everyone and is for the slow lane.
+ */
+GPtrArray *serve_stores_list_last_seen (const ServeStores *self, GError **error);
 
 /* Erases expired visits and renews templates, which may take minutes. */
 gboolean serve_stores_tidy (const ServeStores *self, GError **error);

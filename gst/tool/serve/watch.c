@@ -12,11 +12,11 @@ struct _ServeWatch {
   ServeFeed *feed;
   ServeAssistant *assistant;
   FiSnapshot *people;
-  gboolean people_changed;
+  gboolean people_changed, recalling;
   gint64 tidy_due_us; /* G_MAXINT64 while that is under way. */
 
   /* The rest is the history's lane's while it looks. */
-  gboolean looking, recalling;
+  gboolean looking;
   gboolean has_looked, history_changed;
   gint64 revision, serial;
   GPtrArray *new_visits;
@@ -42,12 +42,19 @@ serve_watch_free (ServeWatch *self)
 
 /* Someone who has only just been named may have been here before. */
 static void
-recall_last_seen (ServeWatch *self)
+recall_last_seen (gpointer data)
 {
-  g_autoptr (GPtrArray) visits = fi_history_list_last_seen (self->stores->history, NULL);
+  const ServeWatch *self = data;
+  g_autoptr (GPtrArray) visits = serve_stores_list_last_seen (self->stores, NULL);
 
   for (guint i = 0; visits && i < visits->len; i++)
     serve_assistant_recall (self->assistant, visits->pdata[i]);
+}
+
+static void
+finish_recalling (gpointer data)
+{
+  ((ServeWatch *) data)->recalling = FALSE;
 }
 
 /* A history that cannot be read is no news: the cameras warn of it, and so does each request. */
@@ -57,8 +64,6 @@ look_at_history (gpointer data)
   ServeWatch *self = data;
   gint64 revision, serial;
 
-  if (self->recalling)
-    recall_last_seen (self);
   if (!fi_history_get_revision (self->stores->history, &revision, &serial, NULL))
     return;
 
@@ -134,9 +139,12 @@ serve_watch_tick (ServeWatch *self)
 
   if (!self->looking) {
     self->looking = TRUE;
-    self->recalling = self->assistant && self->people_changed;
-    self->people_changed = FALSE;
     serve_stores_run (self->stores, SERVE_LANE_HISTORY, look_at_history, tell_of_history, self);
+  }
+  if (self->assistant && self->people_changed && !self->recalling) {
+    self->people_changed = FALSE;
+    self->recalling = TRUE;
+    serve_stores_run (self->stores, SERVE_LANE_SLOW, recall_last_seen, finish_recalling, self);
   }
   if (g_get_monotonic_time () >= self->tidy_due_us) {
     self->tidy_due_us = G_MAXINT64;

@@ -35,7 +35,7 @@ find_people (const ServeRequest *request, const FiSnapshot *snapshot)
 }
 
 static JsonObject *
-describe_person (const Person *person, const FiVisit *last_seen)
+describe_person (const Person *person)
 {
   JsonObject *object = json_object_new ();
 
@@ -50,15 +50,12 @@ describe_person (const Person *person, const FiVisit *last_seen)
     cli_json_set_text (photo, "file", person->photos[i]->file);
     json_array_add_object_element (photos, photo);
   }
-  json_object_set_object_member (
-      object, "last_seen", last_seen ? serve_describe_visit (last_seen) : NULL);
   return object;
 }
 
 gboolean
 serve_list_people (ServeRequest *request, GError **error)
 {
-  FiHistory *history = request->stores->history;
   g_autoptr (FiSnapshot) snapshot = fi_roster_get_snapshot (request->stores->roster);
   g_autoptr (GArray) people = find_people (request, snapshot);
   g_autoptr (JsonObject) reply = json_object_new ();
@@ -67,21 +64,23 @@ serve_list_people (ServeRequest *request, GError **error)
 
   if (!serve_request_get_page (request, people->len, &start, &end, reply, error))
     return FALSE;
+  for (guint i = start; i < end; i++)
+    json_array_add_object_element (list, describe_person (&g_array_index (people, Person, i)));
+  return serve_request_reply_json (request, reply);
+}
 
-  g_autoptr (GPtrArray) visits =
-      history ? fi_history_list_last_seen (history, error) : g_ptr_array_new ();
-  if (!visits)
+gboolean
+serve_list_last_seen (ServeRequest *request, GError **error)
+{
+  g_autoptr (GPtrArray) visits = serve_stores_list_last_seen (request->stores, error);
+  g_autoptr (JsonObject) reply = json_object_new ();
+  JsonArray *list = serve_json_add_array (reply, "visits");
+  guint start, end;
+
+  if (!visits || !serve_request_get_page (request, visits->len, &start, &end, reply, error))
     return FALSE;
-
-  g_autoptr (GHashTable) last_seen = g_hash_table_new (g_str_hash, g_str_equal);
-  for (guint i = 0; i < visits->len; i++)
-    g_hash_table_insert (last_seen, ((FiVisit *) visits->pdata[i])->name, visits->pdata[i]);
-  for (guint i = start; i < end; i++) {
-    const Person *person = &g_array_index (people, Person, i);
-
-    json_array_add_object_element (
-        list, describe_person (person, g_hash_table_lookup (last_seen, person->photos[0]->name)));
-  }
+  for (guint i = start; i < end; i++)
+    json_array_add_object_element (list, serve_describe_visit (visits->pdata[i]));
   return serve_request_reply_json (request, reply);
 }
 

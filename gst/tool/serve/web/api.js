@@ -9,7 +9,7 @@
  * @typedef {{group: number, name: string | null, visits: number, sources: number, first: string,
  *   last: string, best: string, ignored: boolean}} Group
  * @typedef {{id: number, file: string}} Photo
- * @typedef {{id: number | null, name: string, photos: Photo[], last_seen: Visit | null}} Person
+ * @typedef {{id: number | null, name: string, photos: Photo[]}} Person
  * @typedef {{face: number, name: string | null, picture: string}} FoundFace
  * @typedef {{name?: string | null, photo?: number | null, file?: string}} Entry
  * @typedef {Entry & {finding: string, message: string, other?: Entry}} Finding
@@ -76,11 +76,13 @@ export const announceChange = () => live.dispatchEvent(new Event("change"));
 
 /**
  * Follows the service's events while the page is in view: a browser allows a host few connections.
+ * Resolves when it is time to show the first screen.
  * @param {(connected: boolean) => void} onConnection
  */
 export function followEvents(onConnection) {
   /** @type {EventSource | undefined} */
   let source;
+  let isShown = false;
 
   function connect() {
     source?.close();
@@ -88,7 +90,7 @@ export function followEvents(onConnection) {
     const opened = (source = new EventSource("api/events"));
     opened.onopen = () => {
       onConnection(true);
-      announceChange();
+      if (isShown) announceChange();
     };
     opened.onerror = () => {
       onConnection(false);
@@ -96,17 +98,23 @@ export function followEvents(onConnection) {
       if (opened.readyState === EventSource.CLOSED)
         setTimeout(() => getStatus().then(connect, connect), 2000);
     };
-    for (const kind of ["face", "history", "people", "cameras"])
-      opened.addEventListener(kind, () => live.dispatchEvent(new Event(kind)));
+    for (const kind of ["face", "visit", "history", "people", "cameras"])
+      opened.addEventListener(kind, ({ data }) =>
+        live.dispatchEvent(new CustomEvent(kind, { detail: JSON.parse(data) })));
   }
 
   document.addEventListener("visibilitychange", connect);
   connect();
+  return new Promise((resolve) => {
+    source?.addEventListener("open", resolve);
+    // A proxy may hold a stream back.
+    setTimeout(resolve, 300);
+  }).then(() => (isShown = true));
 }
 
 /**
  * Calls `refresh` after each of these kinds of event, and after `change`; but never twice at once,
- * and not so often that a busy service is kept busier.
+ * and not so often that a busy service is kept busier. Returns a function that does so now.
  * @param {string[]} kinds
  * @param {() => Promise<unknown>} refresh
  * @param {AbortSignal} signal
@@ -129,4 +137,5 @@ export function refreshOn(kinds, refresh, signal) {
   }
 
   for (const kind of [...kinds, "change"]) live.addEventListener(kind, run, { signal });
+  return run;
 }

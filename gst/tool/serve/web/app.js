@@ -61,5 +61,6 @@ addEventListener("keydown", (event) => {
     undo();
 });
 
+// The events come first, so that nothing happens unnoticed after the screen was fetched.
+await followEvents((connected) => (offline.hidden = connected));
 showScreen();
-followEvents((connected) => (offline.hidden = connected));

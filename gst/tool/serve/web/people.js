@@ -1,13 +1,13 @@
 /** The screen of the gallery's people, and what `faceident check` finds in it. */
 
-import { get, getStatus, photoPortrait, query, refreshOn } from "./api.js";
+import { MAX_LIMIT, get, getStatus, live, photoPortrait, query, refreshOn } from "./api.js";
 import { Dialog } from "./dialogs.js";
 import { button, div, empty, fill, h, header, hint, named, portrait, span } from "./dom.js";
 import { addPhoto } from "./enrol.js";
 import { ago, sentence } from "./format.js";
 import { List } from "./list.js";
 
-/** @import { Entry, Finding, Person } from "./api.js" */
+/** @import { Entry, Finding, Person, Visit } from "./api.js" */
 /** @import { Screen } from "./app.js" */
 
 /** @type {Record<string, string>} */
@@ -50,16 +50,56 @@ async function checkPhotos() {
   }
 }
 
-/** @param {Person} person */
-const personTile = (person) => h("a", { className: "tile person", href: personLink(person.name) },
-  portrait(photoPortrait(person.photos[0])), span("title", named(person.name)),
-  span("detail", person.last_seen ? `Seen ${ago(person.last_seen.date)}` : "Not seen yet"));
+/**
+ * Returns a maker of tiles. When each person was last seen takes a search of the whole history, so
+ * the tiles show first, and later visits are taken from the events.
+ * @param {AbortSignal} signal
+ */
+function personTiles(signal) {
+  /** @type {Map<string | null, string> | undefined} */
+  let dates;
+  /** @type {Map<string, HTMLElement>} */
+  const details = new Map();
+
+  function draw(/** @type {string} */ name) {
+    const date = dates?.get(name);
+    const detail = details.get(name);
+    if (detail && dates) detail.textContent = date ? `Seen ${ago(date)}` : "Not seen yet";
+  }
+
+  async function refresh() {
+    const found = new Map();
+    for (let cursor = "0"; cursor;) {
+      const page = await get("last-seen", { cursor, limit: MAX_LIMIT });
+      for (const visit of page.visits) found.set(visit.name, visit.date);
+      cursor = page.next;
+    }
+    dates = found;
+    for (const name of details.keys()) draw(name);
+  }
+
+  live.addEventListener("visit", (event) => {
+    const { name, date } = /** @type {CustomEvent<Visit>} */ (event).detail;
+    if (!name || date < (dates?.get(name) ?? "")) return;
+    dates?.set(name, date);
+    draw(name);
+  }, { signal });
+  refreshOn(["people"], refresh, signal)();
+
+  return (/** @type {Person} */ { name, photos }) => {
+    const detail = span("detail", "\u00a0");
+    details.set(name, detail);
+    draw(name);
+    return h("a", { className: "tile person", href: personLink(name) },
+      portrait(photoPortrait(photos[0])), span("title", named(name)), detail);
+  };
+}
 
 /** @type {Screen} */
 export async function peopleScreen(params, signal) {
   const search = h("input", { type: "search", ariaLabel: "Search", placeholder: "Search" });
   const list = new List("people", {}, {
-    tile: personTile,
+    tile: personTiles(signal),
     empty: () => search.value
       ? empty("Nobody has that name")
       : empty("Nobody has a name yet", h("p", {},
@@ -71,7 +111,7 @@ export async function peopleScreen(params, signal) {
     list.refresh();
   };
 
-  refreshOn(["history", "people"], list.refresh, signal);
+  refreshOn(["people"], list.refresh, signal);
   const [{ writable }] = await Promise.all([getStatus(), list.refresh()]);
   return [
     header("People", search, button("Check photos", checkPhotos),

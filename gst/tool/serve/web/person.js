@@ -9,7 +9,7 @@ import { toast } from "./toasts.js";
 import { where } from "./visit.js";
 import { visitList } from "./visits.js";
 
-/** @import { Person, Photo } from "./api.js" */
+/** @import { Person, Photo, Visit } from "./api.js" */
 /** @import { Screen } from "./app.js" */
 
 /**
@@ -72,12 +72,11 @@ function dropButton(photo, number) {
 /**
  * @param {Person} person
  * @param {boolean} writable
+ * @param {HTMLElement} lastSeen
  */
-const describe = (person, writable) => [
+const describe = (person, writable, lastSeen) => [
   div("profile", portrait(photoPortrait(person.photos[0])),
-    div("", h("h1", {}, named(person.name)), hint(person.last_seen
-      ? `Last seen ${ago(person.last_seen.date)} · ${where(person.last_seen)}`
-      : "Not seen yet")),
+    div("", h("h1", {}, named(person.name)), lastSeen),
     writable && div("actions",
       button("Add a photo", () => addPhoto(person.name), "primary"),
       button("Rename", () => rename(person)),
@@ -93,6 +92,7 @@ const describe = (person, writable) => [
 export async function personScreen(params, signal) {
   const name = params.get("name") ?? "";
   const top = div("");
+  const lastSeen = hint();
   const { writable } = await getStatus();
   let shown = "";
 
@@ -100,10 +100,16 @@ export async function personScreen(params, signal) {
     /** @type {{people: Person[]}} */
     const { people: [person] } = await get("people", { name });
     if (person?.name !== name) throw new Error(`nobody is called ${name}`);
-    if (shown !== (shown = JSON.stringify(person))) fill(top, ...describe(person, writable));
+    if (shown !== (shown = JSON.stringify(person)))
+      fill(top, ...describe(person, writable, lastSeen));
   }
 
-  const [, list] = await Promise.all([refresh(), visitList({ name }, () => div(""), signal)]);
-  refreshOn(["history", "people"], refresh, signal);
+  function changed(/** @type {Visit[]} */ [last]) {
+    lastSeen.textContent = last ? `Last seen ${ago(last.date)} · ${where(last)}` : "Not seen yet";
+  }
+
+  const [, list] =
+    await Promise.all([refresh(), visitList({ name }, () => div(""), signal, { changed })]);
+  refreshOn(["people"], refresh, signal);
   return [h("a", { className: "back", href: "#people" }, "People"), top, list.element];
 }

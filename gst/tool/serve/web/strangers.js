@@ -89,7 +89,7 @@ async function splitGroup(group, signal) {
     return tile;
   }
 
-  const list = await visitList({ group: group.group }, () => div(""), signal, choosable);
+  const list = await visitList({ group: group.group }, () => div(""), signal, { tile: choosable });
   split.disabled = true;
   dialog.show(list.element, div("actions end", button("Cancel", () => dialog.close()), split));
 }

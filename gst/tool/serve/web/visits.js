@@ -15,13 +15,14 @@ import { welcome } from "./welcome.js";
  * @param {Params} filters
  * @param {() => Node | Promise<Node>} whenEmpty
  * @param {AbortSignal} signal
- * @param {(visit: Visit) => HTMLElement} [tile]
+ * @param {{tile?: (visit: Visit) => HTMLElement, changed?: (visits: Visit[]) => void}} [hooks]
  */
-export async function visitList(filters, whenEmpty, signal, tile = visitTile) {
+export async function visitList(filters, whenEmpty, signal, { tile = visitTile, changed } = {}) {
   const list = new List("visits", filters,
     { tile, heading: (/** @type {Visit} */ visit) => day(visit.date), empty: whenEmpty });
-  refreshOn(["history", "people"], list.refresh, signal);
-  await list.refresh();
+  const refresh = () => list.refresh().then(() => changed?.(list.items));
+  refreshOn(["history", "people"], refresh, signal);
+  await refresh();
   return list;
 }
 
@@ -54,8 +55,7 @@ function inView(signal) {
     fill(strip, ...(await getCameras()).filter((camera) => camera.in_view.length).map(chip));
   }
 
-  refreshOn(["face", "cameras"], refresh, signal);
-  refresh().catch(() => {});
+  refreshOn(["face", "cameras"], refresh, signal)();
   return strip;
 }
 
@@ -79,8 +79,7 @@ function menu(label, all, chosen, load, signal) {
     select.value = current;
   }
 
-  refreshOn(["history", "people"], refresh, signal);
-  refresh().catch(() => {});
+  refreshOn(["history", "people"], refresh, signal)();
   return select;
 }
 

@@ -69,7 +69,11 @@ class Visits(TestCase):
         self.faceident("index", "history.db", video)
         visit = events.next("visit", group=self.einstein)["visit"]
 
+        video.touch()
+        self.call("GET", f"visits/{visit}/video")
         video.unlink()
+        self.call("GET", f"visits/{visit}/video", status=404)
+        video.symlink_to("token")
         self.call("GET", f"visits/{visit}/video", status=404)
         self.assertEqual(self.call("DELETE", f"visits/{visit}"), {"visits": 1})
         self.assertEqual(self.call("DELETE", f"groups/{self.curie}"), {"visits": 3})

@@ -182,6 +182,7 @@ class Page(service.TestCase):
         self.upload("Add a person", cameras.photo("Curie", "Planck"))
         self.press("Face 2")
         self.give_name(AWKWARD_NAME)
+        expect(page.locator(".tile .detail")).to_have_text(re.compile("^Seen"))
 
         # As a phone saves it: on its side, with a note of that.
         sideways = cameras.scene("Planck").rotate(90, expand=True)
@@ -191,7 +192,6 @@ class Page(service.TestCase):
         self.upload("Add a person", self.scratch / "phone.jpg")
         self.give_name("Max")
         self.expect_titles("Max", AWKWARD_NAME)
-        expect(page.locator(".tile .detail", has_text=re.compile("^Seen"))).not_to_have_count(0)
         self.press("Check photos")
         self.dialog.locator("li", has_text="Perhaps one person").get_by_role(
             "link", name=AWKWARD_NAME).click()

@@ -121,6 +121,33 @@ label_file (const gchar *path, GHashTable *by_path, struct stat *status, GError 
   return label;
 }
 
+gint
+archive_open (FiHistory *history, const gchar *path, GError **error)
+{
+  g_autoptr (GPtrArray) files = fi_history_list_files (history, error);
+
+  if (!files)
+    return -1;
+
+  gint fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  const gchar *fault = fd < 0 ? g_strerror (errno) : "it has changed";
+  struct stat status;
+  g_autofree gchar *label = fd >= 0 && fstat (fd, &status) == 0 && S_ISREG (status.st_mode)
+      ? digest_pieces (fd, status.st_size)
+      : NULL;
+  for (guint i = 0; label && i < files->len; i++) {
+    const FiSource *file = files->pdata[i];
+
+    if (g_strcmp0 (file->path, path) == 0 && g_str_equal (file->label, label))
+      return fd;
+  }
+  if (fd >= 0)
+    close (fd);
+  g_set_error (error, FI_ERROR, FI_ERROR_NOT_FOUND,
+      "the video is not as it was indexed (%s); index it again", fault);
+  return -1;
+}
+
 typedef struct {
   const GPtrArray *videos;
   GHashTable *by_path, *by_label; /* Of the FiSource that are stored. */

@@ -26,4 +26,8 @@ GPtrArray *archive_find (const gchar *const *paths);
 /* Sets the rest, and tells @history where the videos that have moved are now. */
 gboolean archive_compare (const GPtrArray *videos, FiHistory *history, GError **error);
 
+/* Opens @path, if it still holds the video that @history indexed there. Returns its descriptor, or
+ * -1 with FI_ERROR_NOT_FOUND. */
+gint archive_open (FiHistory *history, const gchar *path, GError **error);
+
 G_END_DECLS

@@ -1,8 +1,5 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "serve/api.h"
+#include "visits/archive.h"
 
 JsonObject *
 serve_describe_visit (const FiVisit *visit)
@@ -148,22 +145,15 @@ gboolean
 serve_get_video (ServeRequest *request, GError **error)
 {
   g_autoptr (FiVisit) visit = need_visit (request, error);
-  struct stat file;
 
   if (!visit)
     return FALSE;
   if (!visit->path)
     return serve_fail (error, SOUP_STATUS_NOT_FOUND, "the visit is not from an indexed video");
 
-  gint fd = open (visit->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  if (fd < 0)
-    return serve_fail (error, SOUP_STATUS_NOT_FOUND,
-        "the video cannot be opened (%s); if it has moved, index it again", g_strerror (errno));
-  if (fstat (fd, &file) != 0 || !S_ISREG (file.st_mode)) {
-    close (fd);
-    return serve_fail (error, SOUP_STATUS_NOT_FOUND, "the video is no longer a file");
-  }
-  request->reply_fd = fd;
+  request->reply_fd = archive_open (request->stores->history, visit->path, error);
+  if (request->reply_fd < 0)
+    return FALSE;
   request->reply_type = guess_video_type (visit->path);
   return TRUE;
 }

@@ -9,6 +9,9 @@
 #define MAX_CONNECTIONS 256
 /* A connection that keeps a read or a write waiting for this long is closed. */
 #define IDLE_S 60
+/* Closing TLS writes, and blocks. So the kernel must be first to give up on a client that has
+ * stopped reading, as a paused player does. */
+#define UNREAD_MS (IDLE_S * 1000 / 2)
 
 struct _ServeAcceptor {
   SoupServer *soup;
@@ -26,13 +29,13 @@ free_weak_ref (gpointer ref)
 }
 
 static void
-make_room (ServeAcceptor *self)
+keep_newest (ServeAcceptor *self, guint n_kept)
 {
   for (guint i = self->sockets->len, n_open = 0; i-- > 0;) {
     g_autoptr (GSocket) socket = g_weak_ref_get (self->sockets->pdata[i]);
     gboolean is_open = socket && !g_socket_is_closed (socket);
 
-    if (is_open && ++n_open < MAX_CONNECTIONS)
+    if (is_open && ++n_open <= n_kept)
       continue;
     if (is_open)
       g_socket_shutdown (socket, TRUE, TRUE, NULL);
@@ -56,10 +59,11 @@ on_incoming (
 
   GWeakRef *ref = g_new (GWeakRef, 1);
   g_weak_ref_init (ref, socket);
-  make_room (self);
+  keep_newest (self, MAX_CONNECTIONS - 1);
   g_ptr_array_add (self->sockets, ref);
   g_socket_set_timeout (socket, IDLE_S);
   g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_USER_TIMEOUT, UNREAD_MS, NULL);
   soup_server_accept_iostream (self->soup, stream, local, remote, NULL);
   return TRUE;
 }
@@ -92,6 +96,7 @@ serve_acceptor_free (ServeAcceptor *self)
   g_signal_handlers_disconnect_by_data (self->service, self);
   g_socket_service_stop (self->service);
   g_object_unref (self->service);
+  keep_newest (self, 0);
   g_clear_object (&self->certificate);
   g_ptr_array_unref (self->sockets);
   g_free (self);

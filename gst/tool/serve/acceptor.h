@@ -10,6 +10,7 @@ typedef struct _ServeAcceptor ServeAcceptor;
 
 /* @soup must outlive it. */
 ServeAcceptor *serve_acceptor_new (SoupServer *soup, GSocketAddress *address, GError **error);
+/* Ends its connections too. */
 void serve_acceptor_free (ServeAcceptor *self);
 
 /* The one that was asked for or, for 0, the one that the system chose. */

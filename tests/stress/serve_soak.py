@@ -19,6 +19,7 @@ N_CAMERAS = 16
 FACES = ["Curie", "Einstein", "Planck", "Lorentz"]
 MAX_MEMORY_MB = 500
 MAX_DRIFT_S = 0.1
+MAX_DELAY_S = 4
 MEAN_S_BETWEEN_FAULTS = 8
 
 
@@ -109,6 +110,7 @@ class Soak(service.TestCase):
               f"{worst_s:.2f} s at worst")
 
         self.assertLess(peak_mb, MAX_MEMORY_MB)
+        self.assertLess(worst_s, MAX_DELAY_S)
         self.assertLess(last_s, first_s + MAX_DRIFT_S)
         self.assertGreater(median("fps", samples), 0.95 * cameras.FPS)
         self.assertEqual({(one["source"], one["name"]) for one in visits if one["name"]},

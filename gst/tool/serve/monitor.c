@@ -3,6 +3,7 @@
 #include "cli/json.h"
 #include "faceident/meta.h"
 #include "image/view.h"
+#include "serve/backlog.h"
 #include "serve/json.h"
 #include "serve/pictures.h"
 
@@ -42,18 +43,6 @@ serve_monitor_free (ServeMonitor *self)
   g_clear_pointer (&self->jpeg, g_bytes_unref);
   g_free (self->about);
   g_free (self);
-}
-
-static gdouble
-measure_delay (GstElement *analyzer, GstBuffer *buffer)
-{
-  const GstSegment *segment = &GST_BASE_TRANSFORM (analyzer)->segment;
-  GstClockTime now = gst_element_get_current_running_time (analyzer);
-  GstClockTime due = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
-      : GST_CLOCK_TIME_NONE;
-
-  return GST_CLOCK_TIME_IS_VALID (now) && now > due ? (gdouble) (now - due) / GST_SECOND : 0;
 }
 
 /* Returns whether to keep this frame. */
@@ -115,7 +104,10 @@ describe_frame (const FiImage *image, const FiResult *result)
 void
 serve_monitor_add_frame (ServeMonitor *self, GstElement *analyzer, GstBuffer *buffer)
 {
-  if (!count_frame (self, measure_delay (analyzer, buffer)))
+  GstClockTime delay =
+      serve_measure_delay (analyzer, &GST_BASE_TRANSFORM (analyzer)->segment, buffer);
+
+  if (!count_frame (self, (gdouble) delay / GST_SECOND))
     return;
 
   g_autoptr (GstFiFindings) findings = gst_fi_meta_read (buffer);

@@ -1,8 +1,9 @@
 #include "serve/pipeline.h"
 
+#include "serve/backlog.h"
 #include "video/chain.h"
 
-/* Frames later than this are not analysed, so it bounds the delay too. rtspsrc's own is 2 s. */
+/* Frames later than this are not analysed. rtspsrc's own is 2 s. */
 #define RTSP_LATENCY_MS 500
 
 static gboolean
@@ -17,6 +18,7 @@ on_element_added (GstBin *source, GstBin *parent, GstElement *element, gpointer 
 {
   g_autofree gchar *uri = NULL;
 
+  serve_backlog_watch (element);
   if (!g_str_equal (G_OBJECT_TYPE_NAME (element), "GstRTSPSrc"))
     return;
 
@@ -26,17 +28,6 @@ on_element_added (GstBin *source, GstBin *parent, GstElement *element, gpointer 
   if (gst_uri_has_protocol (uri, "rtsp"))
     gst_util_set_object_arg (G_OBJECT (element), "protocols", "tcp");
   g_object_set (element, "latency", RTSP_LATENCY_MS, NULL);
-}
-
-static gboolean
-is_live (GstPad *pad)
-{
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean live = FALSE;
-
-  if (gst_pad_query (pad, query))
-    gst_query_parse_latency (query, &live, NULL, NULL);
-  return live;
 }
 
 /* Links the first stream of pictures. One that is not live, as a file is not, is made so. */
@@ -49,7 +40,7 @@ on_pad_added (GstElement *source, GstPad *pad, GstElement *pacer)
   if (gst_caps_get_size (caps) == 0 || gst_pad_is_linked (sink) ||
       !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
     return;
-  g_object_set (pacer, "sync", !is_live (pad), NULL);
+  g_object_set (pacer, "sync", !serve_is_live (pad), NULL);
   gst_pad_link (pad, sink);
 }
 

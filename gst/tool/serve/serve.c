@@ -1,4 +1,5 @@
 #include <glib-unix.h>
+#include <malloc.h>
 
 #include "commands.h"
 #include "faceident/elements.h"
@@ -49,6 +50,17 @@ register_elements (GError **error)
       GST_ELEMENT_REGISTER (faceidentsrc, NULL);
 }
 
+/* Each camera has half a dozen threads, and new ones at each restart. Left to itself, glibc spreads
+ * their frames over eight heaps a core, and gives little of that back. */
+static void
+tune_allocator (void)
+{
+#ifdef __GLIBC__
+  mallopt (M_ARENA_MAX, g_get_num_processors ());
+  mallopt (M_MMAP_THRESHOLD, 256 << 10);
+#endif
+}
+
 static gboolean
 run (const gchar *path, GError **error)
 {
@@ -94,6 +106,7 @@ command_serve (gchar **words)
 
   if (!arguments)
     return CLI_USAGE;
+  tune_allocator ();
   if (run (arguments[0], &error))
     return CLI_DONE;
   cli_message ("%s", error->message);

@@ -72,7 +72,8 @@ struct _FiMatcher {
   gsize template_bytes; /* A multiple of 16. Any bytes are safe to scan. */
   gsize probe_bytes;
   FiCalibration calibration;
-  gfloat power; /* The share of the evidence that a face's quality promises which it finds. */
+  gfloat power; /* The share of the evidence that a face's quality promises which it finds; 0 if
+                 * that has not been measured, which is taken as all of it. */
 };
 
 /* NULL for @name means the default. Fails with FI_ERROR_PARAMS, FI_ERROR_MODEL or

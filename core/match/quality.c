@@ -69,7 +69,7 @@ gboolean
 fi_quality_rules_out (const FiQuality *self, gdouble pair_score, gfloat power)
 {
   return self->usual >= FI_QUALITY_GOOD &&
-      pair_score < -log10 (erfc (power * self->least / G_SQRT2) / 2);
+      pair_score < -log10 (erfc ((power > 0 ? power : 1) * self->least / G_SQRT2) / 2);
 }
 
 const gchar *

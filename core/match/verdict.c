@@ -9,8 +9,10 @@
 #define TIE_MARGIN 1.0
 
 /* A face that matches better than all but this share of strangers is no sure stranger. Most people
- * who are seen from above, and just miss their name, do. */
+ * who are seen from above, and just miss their name, do. A track tries again and
+ * again, so its share is up to this many times as large. */
 #define NEAR_MISS_SHARE 0.02
+#define NEAR_MISS_TRIES 3
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
@@ -34,6 +36,7 @@ fi_match_probe (const FiMatcher *matcher, const FiPortrait *portrait, gconstpoin
     const FiTemplates *templates, guint top, FiMatch *match)
 {
   match->n_ranked = 0;
+  match->power = matcher->power;
   match->n_templates = templates->n_templates;
   if (templates->n_templates == 0)
     return;
@@ -113,8 +116,8 @@ fi_match_status (
   if (quality->usual < FI_QUALITY_TO_NAME)
     return FI_STATUS_UNCERTAIN;
   if (!earns_name (match, 0, false_alarm_rate, n_tries))
-    return !earns_name (match, 0, NEAR_MISS_SHARE, 1) &&
-            fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, 1)
+    return !earns_name (match, 0, NEAR_MISS_SHARE * MIN (n_tries, NEAR_MISS_TRIES), 1) &&
+            fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, match->power)
         ? FI_STATUS_UNKNOWN
         : FI_STATUS_UNCERTAIN;
   if (match->visible < VISIBLE_TO_NAME ||

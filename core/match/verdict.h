@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
   guint n_templates;
+  gfloat power;                /* The matcher's. */
   guint n_ranked;              /* 0 for an empty gallery, and then nothing below is set. */
   FiRanked ranked[FI_MAX_TOP]; /* The best first; scores never rise along it. */
   FiExplanation explanation;   /* Of the best. */

@@ -11,10 +11,6 @@
 #define POOL_GAIN 1.0f
 #define SAME_POSE_RADIANS 0.3f
 
-/* One stranger in sixteen has a higher score. So do most enrolled people whom a camera shows worse
- * than their quality says, as through heavy compression. */
-#define MAX_STRANGER_SCORE 1.2
-
 static void
 replace_verdict (FiVerdict **place, FiVerdict *verdict)
 {
@@ -177,8 +173,7 @@ take_verdict (FiIdentityState *self, FiVerdict *verdict)
 {
   if (self->status != FI_STATUS_KNOWN || fi_verdicts_agree (self->verdict, verdict))
     replace_verdict (&self->verdict, verdict);
-  if (self->status == FI_STATUS_UNCERTAIN && verdict->status == FI_STATUS_UNKNOWN &&
-      !(verdict->score > MAX_STRANGER_SCORE))
+  if (self->status == FI_STATUS_UNCERTAIN && verdict->status == FI_STATUS_UNKNOWN)
     self->status = FI_STATUS_UNKNOWN;
 }
 

@@ -65,7 +65,7 @@ list_pairs (FiObservation *observation, const GPtrArray *tracks, const FiFrameCo
 
   for (guint i = 0; i < tracks->len; i++) {
     const FiTrack *track = tracks->pdata[i];
-    gboolean is_rival = track->state != FI_TRACK_TENTATIVE && is_in_place (track, observation);
+    gboolean is_rival = track->state == FI_TRACK_CONFIRMED && is_in_place (track, observation);
 
     n_rivals += is_rival;
     n_unbroken += is_rival && track->unbroken;
@@ -80,6 +80,8 @@ list_pairs (FiObservation *observation, const GPtrArray *tracks, const FiFrameCo
     /* Only a track that has lost its face seeks it elsewhere, among the faces that nobody has. */
     if (!in_place &&
         !(pair.cost < 1 && !track->unbroken && !tentative && is_strong && n_unbroken == 0))
+      continue;
+    if (track->state == FI_TRACK_LOST && n_unbroken > 0)
       continue;
     pair.cost = MIN (pair.cost, 1) +
         (tentative          ? COST_TENTATIVE

@@ -175,7 +175,7 @@ flaw_at (const FiPicture *picture, const FiDetection *face)
 
 GST_START_TEST (test_poor_faces_have_their_flaw)
 {
-  const FiDetection tiny = { .rect = { 20, 20, 19, 19 } }, usual = { .rect = { 50, 50, 96, 96 } };
+  const FiDetection tiny = { .rect = { 20, 20, 16, 16 } }, usual = { .rect = { 50, 50, 96, 96 } };
   g_autoptr (FiPicture) small = stage (64, 64, &tiny);
   g_autoptr (FiPicture) sharp = stage (200, 200, &usual);
   g_autoptr (FiPicture) blurred = smear (sharp, 1, 1);

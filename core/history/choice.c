@@ -229,7 +229,7 @@ static gboolean
 is_of_person (const Choice *self, const FiVisit *visit)
 {
   if (visit->name)
-    return g_str_equal (visit->name, self->naming->snapshot->people[self->person].name);
+    return fi_naming_find_person (self->naming, visit->name) == self->person;
   return self->purpose == FI_CHOOSE_TO_ERASE &&
       fi_naming_get_group (self->naming, visit->group).person == self->person;
 }

@@ -20,7 +20,7 @@ pick_visits (FiHistory *self, const GPtrArray *chosen)
 {
   g_autoptr (GArray) all = fi_ids_new ();
   g_autoptr (GArray) best = fi_ids_new ();
-  gfloat qualities[MAX_COMPARED_VISITS];
+  gfloat qualities[MAX_COMPARED_VISITS] = { 0 };
   gconstpointer probes[MAX_COMPARED_VISITS];
   guint picks[MAX_OPENED_VISITS], n = 0;
 

@@ -134,9 +134,11 @@ fi_naming_free (FiNaming *self)
 gint
 fi_naming_find_person (FiNaming *self, const gchar *name)
 {
-  g_autofree gchar *normal = fi_name_normalise (name, NULL);
-  gint person = normal ? look_up_name (self, normal) : FI_NOBODY;
+  gint person = look_up_name (self, name);
+  g_autofree gchar *normal = person == FI_NOBODY ? fi_name_normalise (name, NULL) : NULL;
 
+  if (normal)
+    person = look_up_name (self, normal);
   if (person == FI_NOBODY)
     fi_sql_fail (
         self->history->sql, FI_ERROR_NOT_FOUND, "nobody in the gallery is called \"%s\"", name);
@@ -228,9 +230,8 @@ static FiJudgement
 ask_gallery (const FiNaming *self, GBytes *template, const FiQuality *quality, gdouble n_tries)
 {
   FiJudgement judgement = undecided;
-  FiMatch match;
+  FiMatch match = { 0 };
 
-  match.n_ranked = 0;
   if (self->snapshot && !template)
     return judgement;
   if (self->snapshot)
@@ -392,10 +393,12 @@ inherit (FiNaming *self, Row *row)
 {
   FiJudgement judgement = fi_naming_get_group (self, row->visit->group);
 
+  if (judgement.person == FI_NOBODY || !self->snapshot)
+    return;
   judgement.claim = MIN (judgement.claim, row->fit);
   judgement.score =
       fi_calibration_gallery_score (judgement.claim, self->snapshot->templates.n_templates);
-  if (judgement.person != FI_NOBODY && judgement.score >= -log10 (self->history->false_alarm_rate))
+  if (judgement.score >= -log10 (self->history->false_alarm_rate))
     row->judgement = unless_denied (
         judgement, g_hash_table_lookup (self->by_visit, FI_KEY (row->visit->serial)));
 }

@@ -145,6 +145,7 @@ report_pairs (const GPtrArray *clips, const gchar *order)
   return precision >= LEAST_PRECISION && recall >= LEAST_RECALL;
 }
 
+/* Some people recur in the set, so those who share a group are listed, to be looked at. */
 static gboolean
 report_strangers (const GPtrArray *clips)
 {
@@ -156,6 +157,8 @@ report_strangers (const GPtrArray *clips)
 
     for (guint j = 0; j < clips->len && own != 0; j++)
       size += ((Clip *) clips->pdata[j])->group == own;
+    if (size > 1)
+      printf ("group %" G_GINT64_FORMAT " has %s\n", own, ((Clip *) clips->pdata[i])->path);
     n_grouped += size > 0;
     n_alone += size == 1;
     largest = MAX (largest, size);

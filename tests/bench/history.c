@@ -77,7 +77,7 @@ enroll (Bench *self)
     if (i > N_HOUSEHOLD)
       continue;
 
-    g_autoptr (GPtrArray) records =
+    G_GNUC_UNUSED g_autoptr (GPtrArray) records =
         fi_test_film (analyzer, fi_photo_get_image (photo), "", &subject);
     g_ptr_array_add (self->people, fi_test_repeat_visit (subject, subject->source, 0));
   }
@@ -143,8 +143,11 @@ fill (Bench *self)
   for (guint i = 0; i < N_TIMED; i++)
     add_visits (self, N_VISITS + i, 1, 1, FALSE);
   report ("store and group one visit", start, N_TIMED, 1);
+
+  g_autoptr (GPtrArray) all = fi_history_list_visits (self->history, NULL, NULL, 0, NULL, NULL);
+  guint n_visits = all->len;
   if (stat (self->location, &status) == 0)
-    printf ("a visit takes %.1f kB\n", status.st_size / 1e3 / N_VISITS);
+    printf ("a visit takes %.1f kB\n", status.st_size / 1e3 / n_visits);
 }
 
 static guint

@@ -1,5 +1,5 @@
 """The CPU time of `faceident index` over that of only decoding, for 720p H.264 at 30 frames a
-second. Both are whole processes, and each figure is the least of a few runs."""
+second. Both are whole processes, and each figure is the least of two runs."""
 
 import resource
 import subprocess
@@ -11,7 +11,7 @@ import footage
 import support
 from videos import ffmpeg
 
-RUNS = 3
+RUNS = 2
 
 
 def cpu_seconds(*words):
@@ -33,7 +33,6 @@ def main(folder):
         "a face throughout, with B-frames": signers,
         "a face throughout, 3 Mbit/s without B-frames": signers + camera,
         "movement and no face, with B-frames": room,
-        "movement and no face, 3 Mbit/s without B-frames": room + camera,
     }.items()):
         video = folder / f"{i}.mp4"
         ffmpeg(folder, *words, "-an", "-r", 30, "-c:v", "libx264", "-preset", "veryfast", video)

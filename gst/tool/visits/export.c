@@ -8,8 +8,6 @@
 /* A player leaves out a cue that ends as it begins, as a visit of one frame does. */
 #define INSTANT_CUE_MS 40
 
-#define WORD_JOINER "\u2060"
-
 /* Spreadsheets run a cell that starts as a formula does, whether or not it is quoted. */
 static void
 print_csv_text (const gchar *text)
@@ -75,12 +73,12 @@ print_cue (const FiVisit *visit, gchar point, const gchar *const *escapes)
   printf ("%s\n\n", text->str);
 }
 
-/* SubRip has no escapes, so what players take for markup is broken up by an unseen character. */
+/* SubRip has no escapes, so what players take for markup is broken up by an unseen word joiner. */
 void
 export_srt (const GPtrArray *visits)
 {
-  static const gchar *const escapes[] = { "<", "<" WORD_JOINER, "{", "{" WORD_JOINER, "\\",
-    "\\" WORD_JOINER, "-->", "--" WORD_JOINER ">", NULL };
+  static const gchar *const escapes[] = { "<", "<\u2060", "{", "{\u2060", "\\", "\\\u2060", "-->",
+    "--\u2060>", NULL };
 
   for (guint i = 0; i < visits->len; i++) {
     printf ("%u\n", i + 1);
@@ -92,8 +90,8 @@ export_srt (const GPtrArray *visits)
 void
 export_vtt (const GPtrArray *visits)
 {
-  static const gchar *const escapes[] = { "&", "&amp;", "<", "&lt;", ">", "&gt;", "\\",
-    "\\" WORD_JOINER, NULL };
+  static const gchar *const escapes[] = { "&", "&amp;", "<", "&lt;", ">", "&gt;", "\\", "\\\u2060",
+    NULL };
 
   puts ("WEBVTT\n");
   for (guint i = 0; i < visits->len; i++)

@@ -19,6 +19,6 @@ typedef struct {
 } ExportTimeline;
 
 /* Fails with FI_ERROR_PARAMS, before it prints, if the timecode is none at that rate. */
-gboolean export_edl (const GPtrArray *visits, const ExportTimeline *timeline, GError **error);
+gboolean export_edl (const GPtrArray *visits, const ExportTimeline *source, GError **error);
 
 G_END_DECLS

@@ -58,8 +58,9 @@ sheet_save (FiHistory *history, const GPtrArray *groups, const gchar *path, GErr
 {
   guint n = CLAMP (groups->len, 1, SHEET_MAX_GROUPS);
   guint columns = CLAMP ((guint) ceil (sqrt (1.5 * n)), MIN (n, MIN_COLUMNS), n);
-  g_autoptr (cairo_surface_t) surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24,
-      GAP + columns * CELL_WIDTH, GAP + (n + columns - 1) / columns * CELL_HEIGHT);
+  guint rows = (n + columns - 1) / columns;
+  g_autoptr (cairo_surface_t) surface = cairo_image_surface_create (
+      CAIRO_FORMAT_RGB24, GAP + columns * CELL_WIDTH, GAP + rows * CELL_HEIGHT);
   g_autoptr (cairo_t) cr = cairo_create (surface);
 
   cairo_set_source_rgb (cr, 1, 1, 1);
@@ -70,11 +71,11 @@ sheet_save (FiHistory *history, const GPtrArray *groups, const gchar *path, GErr
     const FiGroup *group = groups->pdata[i];
     g_autoptr (GPtrArray) portraits =
         fi_history_unpack_portraits (history, group->best_visit, error);
-    guint row = i / columns;
+    guint x = GAP + i % columns * CELL_WIDTH, y = GAP + i / columns * CELL_HEIGHT;
 
     if (!portraits)
       return FALSE;
-    draw_group (cr, GAP + i % columns * CELL_WIDTH, GAP + row * CELL_HEIGHT, group, portraits);
+    draw_group (cr, x, y, group, portraits);
     cli_progress_show ("Drawing", i, n);
   }
   return fi_drawing_save (surface, path, error);

@@ -20,7 +20,7 @@ film_cast (void)
   for (guint person = 0; person < N_CAST; person++) {
     FiImage image = fi_picture_as_image (fi_stage_actor (person));
     FiVisitRecord *subject = NULL;
-    g_autoptr (GPtrArray) records = fi_test_film (analyzer, &image, "film", &subject);
+    G_GNUC_UNUSED g_autoptr (GPtrArray) records = fi_test_film (analyzer, &image, "film", &subject);
 
     g_assert_true (subject && subject->is_good);
     models[person] = fi_test_repeat_visit (subject, subject->source, 0);

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 /* The visits in @image when it is shown for a second, with frames as `faceident index` takes them.
  * Returns an array of FiVisitRecord, and sets @subject to the one nearest to the middle, if any. */
 GPtrArray *fi_test_film (
-    FiAnalyzer *analyzer, const FiImage *image, const gchar *source, FiVisitRecord **subject);
+    FiAnalyzer *analyzer, const FiImage *image, const gchar *name, FiVisitRecord **subject);
 
 /* Opens or makes one, or fails the test. */
 FiHistory *fi_test_history (const gchar *location);

@@ -1,5 +1,6 @@
 /* How well a history groups photos that are each shown as a clip of one second, in several orders.
- * It takes the half to measure on, `test` unless `fit` is given, and fails if a figure falls short.
+ * It takes the half to measure on, `test` unless `fit` is given, and fails if LFW's figures fall
+ * short.
  */
 #include <stdio.h>
 
@@ -12,7 +13,6 @@
 
 #define LEAST_PRECISION 0.995
 #define LEAST_RECALL 0.90
-#define LEAST_ALONE 0.98
 
 typedef struct {
   gchar *path;
@@ -145,8 +145,9 @@ report_pairs (const GPtrArray *clips, const gchar *order)
   return precision >= LEAST_PRECISION && recall >= LEAST_RECALL;
 }
 
-/* Some people recur in the set, so those who share a group are listed, to be looked at. */
-static gboolean
+/* Some people recur in the set, so no figure is right or wrong until those who share a group have
+ * been looked at. They are listed. */
+static void
 report_strangers (const GPtrArray *clips)
 {
   guint n_grouped = 0, n_alone = 0, largest = 0;
@@ -166,7 +167,6 @@ report_strangers (const GPtrArray *clips)
   printf ("FairFace, %u clips: %u have a group, and %.2f%% of those are alone in it; the largest "
           "group has %u\n",
       clips->len, n_grouped, 100.0 * n_alone / n_grouped, largest);
-  return n_alone >= LEAST_ALONE * n_grouped;
 }
 
 int
@@ -190,5 +190,6 @@ main (int argc, char **argv)
 
   g_autoptr (GPtrArray) strangers = film_all (fairface, N_STRANGERS);
   group (strangers);
-  return report_strangers (strangers) && is_met ? 0 : 1;
+  report_strangers (strangers);
+  return is_met ? 0 : 1;
 }

@@ -7,13 +7,24 @@
 #include "history/templates.h"
 #include "match/verdict.h"
 
+/* In standard deviations among strangers. A sketch that passes by less than the first is checked
+ * against its person alone, for whom the rest of the gallery may add the second. */
+#define SURE_LIKENESS 2.0f
+#define ADAPTATION_GAIN 0.9
+
+/* The visits that one person's sketches are like. */
+typedef struct {
+  GArray *sure, *doubtful;
+  guint first, n_templates; /* In the gallery. */
+} Finds;
+
 /* The sketches of a gallery, of which those from @first up to @end are sought. */
 typedef struct {
   gsize sketch_bytes;
   gfloat least;
   guint n, first, end;
   guint8 *sketches;
-  GArray **found;   /* For each that is sought, where the visits of its person go; not owned. */
+  Finds **found;    /* For each that is sought, where the visits of its person go; not owned. */
   gfloat *likeness; /* Room for that of each. */
 } Screen;
 
@@ -23,7 +34,7 @@ screen_begin (const FiMatcher *matcher, const FiTemplates *gallery, gdouble pair
   guint n = gallery->n_templates;
   gsize size = fi_sketch_bytes (matcher);
   Screen self = { size, fi_sketch_least (pair_score), n, n, 0, g_malloc_n (n, size),
-    g_new0 (GArray *, n), g_new (gfloat, n) };
+    g_new0 (Finds *, n), g_new (gfloat, n) };
 
   for (guint i = 0; i < n; i++)
     fi_sketch_make (matcher, gallery->data + i * matcher->template_bytes, self.sketches + i * size);
@@ -40,8 +51,10 @@ screen_clear (Screen *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Screen, screen_clear)
 
 static void
-screen_seek (Screen *self, guint template, GArray *found)
+screen_seek (Screen *self, guint template, Finds *found)
 {
+  if (found->n_templates++ == 0)
+    found->first = template;
   self->found[template] = found;
   self->first = MIN (self->first, template);
   self->end = MAX (self->end, template + 1);
@@ -66,7 +79,6 @@ static void
 screen_visit (const Screen *self, gint64 visit, const guint8 *sketch)
 {
   gfloat best = compare_range (self, sketch, self->first, self->end);
-  const GArray *last = NULL;
 
   if (!(best >= self->least))
     return;
@@ -75,8 +87,10 @@ screen_visit (const Screen *self, gint64 visit, const guint8 *sketch)
 
   gfloat least = fmaxf (self->least, best - fi_sketch_get_doubt (sketch));
   for (guint i = self->first; i < self->end; i++) {
-    if (self->likeness[i] >= least && self->found[i] && self->found[i] != last)
-      last = fi_ids_add (self->found[i], visit);
+    if (self->likeness[i] >= least && self->found[i])
+      fi_ids_add (self->likeness[i] >= self->least + SURE_LIKENESS ? self->found[i]->sure
+                                                                   : self->found[i]->doubtful,
+          visit);
   }
 }
 
@@ -145,6 +159,39 @@ add_named_groups (FiNaming *naming, gint person, GArray *visits)
   fi_ids_sort (visits);
 }
 
+/* Adds those of the doubtful that may yet earn the name to the sure. That costs far less than
+ * judging them against the whole gallery. */
+static void
+check_doubtful (const FiNaming *naming, const Finds *finds, gfloat least)
+{
+  const FiMatcher *matcher = naming->snapshot->matcher;
+  const FiTemplates *gallery = &naming->snapshot->templates;
+  const FiTemplates own = { finds->n_templates,
+    gallery->data + finds->first * matcher->template_bytes, gallery->people + finds->first,
+    gallery->n_people };
+  gdouble least_score = -log10 (erfc ((least - ADAPTATION_GAIN) / G_SQRT2) / 2);
+  g_autofree gfloat *evidence = g_new (gfloat, own.n_templates);
+
+  fi_ids_sort (finds->doubtful);
+  for (guint first = 0; first < finds->doubtful->len; first += FI_BATCH_ROWS) {
+    g_autoptr (GArray) batch = fi_ids_slice (finds->doubtful, first, FI_BATCH_ROWS);
+    g_autoptr (GHashTable) templates = fi_templates_read (naming->history, batch);
+
+    for (guint i = 0; i < batch->len; i++) {
+      GBytes *template = g_hash_table_lookup (templates, FI_KEY (FI_ID (batch, i)));
+      gfloat best = -G_MAXFLOAT;
+
+      if (!template)
+        continue;
+      matcher->klass->scan (matcher, g_bytes_get_data (template, NULL), &own, evidence, NULL);
+      for (guint j = 0; j < own.n_templates; j++)
+        best = fmaxf (best, evidence[j]);
+      if (fi_calibration_pair_score (&matcher->calibration, best) >= least_score)
+        fi_ids_add (finds->sure, FI_ID (batch, i));
+    }
+  }
+}
+
 GPtrArray *
 fi_search_people (FiNaming *naming, guint first_person, guint n_people)
 {
@@ -152,18 +199,24 @@ fi_search_people (FiNaming *naming, guint first_person, guint n_people)
   const FiTemplates *templates = &naming->snapshot->templates;
   g_auto (Screen) screen = screen_begin (matcher, templates, fi_naming_get_needed_score (naming));
   GPtrArray *found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  g_autofree Finds *finds = g_new (Finds, n_people);
 
   for (guint i = 0; i < n_people; i++)
-    g_ptr_array_add (found, fi_ids_new ());
+    finds[i] = (Finds){ .sure = fi_ids_new (), .doubtful = fi_ids_new () };
   for (guint i = 0; i < templates->n_templates; i++) {
     guint person = templates->people[i];
 
     if (person >= first_person && person - first_person < n_people)
-      screen_seek (&screen, i, found->pdata[person - first_person]);
+      screen_seek (&screen, i, &finds[person - first_person]);
   }
   screen_history (&screen, naming->history);
-  for (guint i = 0; i < n_people; i++)
-    add_named_groups (naming, first_person + i, found->pdata[i]);
+  for (guint i = 0; i < n_people; i++) {
+    check_doubtful (naming, &finds[i], screen.least);
+    g_array_unref (finds[i].doubtful);
+    fi_ids_sort (finds[i].sure);
+    add_named_groups (naming, first_person + i, finds[i].sure);
+    g_ptr_array_add (found, finds[i].sure);
+  }
   return found;
 }
 
@@ -217,7 +270,8 @@ fi_search_photo (FiHistory *history, const gchar *path)
   const FiTemplates gallery = { 1, photo, (const guint32[]){ 0 }, 1 };
   g_auto (Screen) screen = screen_begin (
       history->matcher, &gallery, fi_calibration_needed_pair_score (history->false_alarm_rate, 1));
-  screen_seek (&screen, 0, found);
+  Finds finds = { .sure = found, .doubtful = found };
+  screen_seek (&screen, 0, &finds);
   screen_history (&screen, history);
   for (guint first = 0; first < found->len; first += FI_BATCH_ROWS) {
     g_autoptr (GArray) batch = fi_ids_slice (found, first, FI_BATCH_ROWS);

@@ -190,7 +190,7 @@ GST_START_TEST (test_a_search_finds_what_a_listing_names)
   for (guint i = 0; i < 60; i++) {
     g_autoptr (GBytes) stranger = cast_invent ();
 
-    cast_store (cast_visit_between (ada->template, stranger, 0.4f + i / 120.0f));
+    cast_store (cast_visit_between (ada->template, stranger, 0.2f + i / 100.0f));
   }
 
   g_autoptr (GPtrArray) all = fi_history_list_visits (history, NULL, NULL, 0, NULL, NULL);
@@ -201,12 +201,22 @@ GST_START_TEST (test_a_search_finds_what_a_listing_names)
 }
 GST_END_TEST;
 
+static FiVisitRecord *
+visit_again (const FiVisitRecord *model)
+{
+  FiVisitRecord *record = cast_visit (ADA);
+
+  g_bytes_unref (record->template);
+  record->template = g_bytes_ref (model->template);
+  return record;
+}
+
 GST_START_TEST (test_not_this_person)
 {
   g_autoptr (FiVisitRecord) ada = cast_visit (ADA);
-  g_autoptr (GBytes) stranger = cast_invent ();
+  g_autoptr (FiVisitRecord) look_alike = visit_in_disguise (ada->template);
   const gchar *real = cast_store (cast_visit (ADA));
-  const gchar *alike = cast_store (cast_visit_between (ada->template, stranger, 0.45f));
+  const gchar *alike = cast_store (visit_again (look_alike));
 
   cast_enroll (ADA, "Ada");
   assert_together (real, alike);
@@ -219,7 +229,7 @@ GST_START_TEST (test_not_this_person)
   fail_unless_equals_int (cast_count_named ("Ada"), 2);
 
   fail_unless (fi_history_reject_visit (history, alike, NULL));
-  const gchar *again = cast_store (cast_visit_between (ada->template, stranger, 0.45f));
+  const gchar *again = cast_store (visit_again (look_alike));
   assert_together (real, cast_store (cast_visit (ADA)));
   assert_together (alike, again);
   assert_apart (real, alike);
@@ -316,20 +326,19 @@ GST_END_TEST;
 GST_START_TEST (test_corrections_outlast_the_visits_that_they_were_made_on)
 {
   g_autoptr (FiVisitRecord) ada = cast_visit (ADA);
-  g_autoptr (GBytes) other = cast_invent ();
+  g_autoptr (FiVisitRecord) look_alike = visit_in_disguise (ada->template);
   g_autoptr (FiVisitQuery) old = fi_visit_query_new ();
 
   cast_enroll (ADA, "Ada");
   cast_enroll (CY, "Cy");
   cast_store (cast_visit (ADA));
-  fail_unless (fi_history_reject_visit (
-      history, cast_store (cast_visit_between (ada->template, other, 0.45f)), NULL));
+  fail_unless (fi_history_reject_visit (history, cast_store (visit_again (look_alike)), NULL));
   fail_unless (fi_history_name_visit (history, cast_store (cast_visit (BOB)), "Cy", NULL));
 
   FiVisitRecord *record = cast_visit (ADA);
   fi_visit_query_set_until (old, record->time_us);
   const gchar *real = cast_store (record), *bob = cast_store (cast_visit (BOB));
-  const gchar *alike = cast_store (cast_visit_between (ada->template, other, 0.45f));
+  const gchar *alike = cast_store (visit_again (look_alike));
   fail_unless (fi_history_forget (history, old, NULL, NULL));
 
   cast_store (cast_visit (ADA));

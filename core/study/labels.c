@@ -174,7 +174,7 @@ read_groups (const gchar *path, const FiProtocol *protocol, GError **error)
   for (guint i = 0; i < protocol->photos->len; i++) {
     own[i] = find_row (index, protocol, i);
     has_any |= own[i] != NULL;
-    has_headings &= own[i] != first;
+    has_headings &= own[i] != rows->pdata[0];
   }
   if (!has_any) {
     g_set_error_literal (error, FI_ERROR, FI_ERROR_PARAMS,
@@ -183,7 +183,7 @@ read_groups (const gchar *path, const FiProtocol *protocol, GError **error)
   }
 
   g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (group_free);
-  for (guint column = 1; first[column]; column++) {
+  for (guint column = 1; column < g_strv_length (first); column++) {
     g_autofree gchar *number = g_strdup_printf ("column %u", column + 1);
 
     if (!add_column (groups, protocol, own, column,

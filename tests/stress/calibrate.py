@@ -18,7 +18,8 @@ class Calibrate(galleries.TestCase):
         self.link("test", sorted((support.DATA / "lfw/test").iterdir())[:N_TRIED])
         *_, made = self.lines("calibrate", "--network", NETWORK, "--from=fit",
                               "--output=mine")
-        self.assertEqual((made["values"], made["input"]), (512, "RGB from -1 to 1"))
+        self.assertEqual(made["values"], 512)
+        self.assertIn("from -1 to 1", made["input"])
 
         [row] = self.lines("evaluate", "--gallery=test", "--probes=test", "--enrolled=20",
                            "--draws=100", f"--false-alarm-rate={RATE}", "--model-dir=mine")

@@ -62,9 +62,10 @@ set_up_sanitised() {
 }
 
 serve_requests() {
-  set_up_sanitised && ninja -C build-sanitize gst/tool/faceident >/dev/null &&
+  set_up_sanitised && meson compile -C build-sanitize >/dev/null &&
     G_SLICE=always-malloc UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
-      LSAN_OPTIONS=print_suppressions=0:suppressions=$PWD/tests/leaks.supp \
+      ASAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=12 \
+      LSAN_OPTIONS=print_suppressions=0:suppressions=$PWD/tests/stress/serve_leaks.supp \
       PATH=$PWD/build-sanitize/gst/tool:$PATH PYTHONPATH=$PWD/tests/support \
       /usr/bin/python3 -B tests/stress/serve_requests.py
 }

@@ -4,6 +4,7 @@ A screen has shown once every portrait in the window has. Takes a folder that ha
 already, or makes them.
 """
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -20,6 +21,19 @@ SHOWN = """(selector) => document.querySelector(selector) && [...document.images
   (image) => image.complete || image.getBoundingClientRect().top > innerHeight)"""
 
 
+def read_cpu_s():
+    """Of every process that this one has started, at any depth, by their ids."""
+    fields = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            fields[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
+
+    def is_ours(pid):
+        return pid in fields and ((parent := int(fields[pid][1])) == os.getpid() or is_ours(parent))
+    return {pid: (int(one[11]) + int(one[12])) / os.sysconf("SC_CLK_TCK")
+            for pid, one in fields.items() if is_ours(pid)}
+
+
 def time_screens(running, page):
     stranger = running.call("GET", "groups", which="strangers", limit=1)["groups"][0]["group"]
     day = running.call("GET", "visits", limit=1)["visits"][0]["date"][:8] + "01"
@@ -27,14 +41,16 @@ def time_screens(running, page):
     for screen in ["visits", "visits?name=0", "visits?name=99", "visits?source=camera+1",
                    f"visits?date={day}", "strangers", f"stranger?group={stranger}", "people",
                    "person?name=0", "cameras"]:
-        times_s = []
+        times_s, cpus_s = [], []
         for _ in range(ROUNDS):
             page.goto("about:blank")
-            start = time.monotonic()
+            before, start = read_cpu_s(), time.monotonic()
             page.goto(f"{running.url}#{screen}")
             page.wait_for_function(SHOWN, arg="main .tile img, main .empty")
             times_s.append(time.monotonic() - start)
-        print(f"{screen:28} {statistics.median(times_s):.2f} s, at worst {max(times_s):.2f} s",
+            cpus_s.append(sum(cpu_s - before.get(pid, 0) for pid, cpu_s in read_cpu_s().items()))
+        print(f"{screen:28} {statistics.median(times_s):.2f} s, and "
+              f"{statistics.median(cpus_s):.2f} s of the service's and the browser's CPU",
               flush=True)
 
 

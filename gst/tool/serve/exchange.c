@@ -218,6 +218,8 @@ handle (gpointer data)
         g_bytes_get_data (request->body, NULL), g_bytes_get_size (request->body), &self->error);
   if (!self->error)
     self->route->handler (request, &self->error);
+  if (self->error)
+    g_clear_pointer (&request->reply, g_bytes_unref);
 }
 
 static void

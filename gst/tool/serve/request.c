@@ -94,6 +94,8 @@ serve_request_need_id (const ServeRequest *self, const gchar *key, GError **erro
 gboolean
 serve_request_reply (ServeRequest *self, const gchar *type, GBytes *bytes)
 {
+  g_free (self->reply_type);
+  g_clear_pointer (&self->reply, g_bytes_unref);
   self->reply_type = g_strdup (type);
   self->reply = bytes;
   return bytes != NULL;

@@ -4,9 +4,10 @@
 #include "config.h"
 
 #define DIGEST_CHARACTERS 12
-#define EVENT_TEMPLATE \
-  "{{ {'event_type': value_json.event, 'name': value_json.face.name, " \
-  "'visit': value_json.visit, 'time': value_json.time} | to_json }}"
+
+static const gchar event_template[] =
+    "{{ {'event_type': value_json.event, 'name': value_json.face.name, "
+    "'visit': value_json.visit, 'time': value_json.time} | to_json }}";
 
 /* Ids may hold only letters, digits, - and _. */
 static gchar *
@@ -153,7 +154,7 @@ serve_discovery_add_camera (const ServeDiscovery *self, const gchar *camera, GHa
   json_object_set_array_member (
       add_entity (message, id, "face",
           PAIRS ("platform", "event", "name", "Face", "icon", "mdi:face-recognition", "state_topic",
-              event, "availability_topic", status, "value_template", EVENT_TEMPLATE)),
+              event, "availability_topic", status, "value_template", event_template)),
       "event_types", event_types);
   add_entity (message, id, "last_visitor",
       PAIRS ("platform", "image", "name", "Last visitor", "image_topic", portrait, "content_type",

@@ -10,11 +10,10 @@
 #define SLOPE_QUANTILES 5
 
 /* Relatives pass far more often than other strangers, and the gallery's size matters little. In
- * households of three or four, 16% of them reached a pair score of 2.9 and 1.7% one of 5, by a
- * plain cosine, and a third fewer once each face was taken relative to its like. They are taken to
- * be one stranger in thirteen. */
-#define RELATIVES_SCORE_AT_ZERO 0.78
-#define RELATIVES_SLOPE 0.46
+ * households of three or four, 16% of them reached a pair score of 2.9, and 1.1% one of 5 once each
+ * face was taken relative to its like. They are taken to be one stranger in fourteen. */
+#define RELATIVES_SCORE_AT_ZERO 0.34
+#define RELATIVES_SLOPE 0.55
 
 static int
 falling (const void *a, const void *b)

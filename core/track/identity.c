@@ -60,7 +60,7 @@ has_turned (const FiSample *a, const FiSample *b)
 }
 
 /* Between two samples, the poorer sets what can be expected. Two that are seen well must at least
- * score better than nearly all strangers do. */
+ * score better than nearly all strangers do, and a poorer look suffices to end a name. */
 static gboolean
 rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_score, gfloat power)
 {
@@ -68,9 +68,11 @@ rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_sco
   FiQuality quality = (best->quality.usual < sample->quality.usual ? best : sample)->quality;
 
   quality.usual += POOL_GAIN;
+  if (quality.usual >= FI_QUALITY_GOOD && pair_score < -log10 (FI_QUALITY_MISS_SHARE))
+    return TRUE;
+  quality.usual += self->status == FI_STATUS_KNOWN ? POOL_GAIN : 0;
   quality.least += has_turned (best, sample) ? 0 : POOL_GAIN;
-  return fi_quality_rules_out (&quality, pair_score, power) ||
-      (quality.usual >= FI_QUALITY_GOOD && pair_score < -log10 (FI_QUALITY_MISS_SHARE));
+  return fi_quality_rules_out (&quality, pair_score, power);
 }
 
 typedef struct {

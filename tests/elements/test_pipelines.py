@@ -27,11 +27,11 @@ def documented_properties():
 
 def real_properties(factory):
     def show(spec):
-        value = element.get_property(spec.name)
         if not spec.flags & GObject.ParamFlags.WRITABLE:
             return "read-only"
         if spec.value_type == GObject.TYPE_STRING and spec.default_value is None:
             return "unset"
+        value = element.get_property(spec.name)
         if isinstance(value, GObject.GEnum):
             return f"`{value.value_nick}`"
         if isinstance(value, str):

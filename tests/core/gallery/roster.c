@@ -144,6 +144,7 @@ GST_START_TEST (test_only_what_changed_is_fetched_until_the_server_is_lost)
   fi_test_psql (uri, "UPDATE faceident_gallery.people SET name = 'Eve'");
   fi_test_enroll (gallery, "Bob");
   await_names (roster, "Ada Bob");
+  await_warning (roster, FI_ERROR_DOUBTFUL, "look like one person");
 
   fi_test_take_away (uri);
   await_warning (roster, FI_ERROR_GALLERY, uri);

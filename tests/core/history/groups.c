@@ -127,9 +127,19 @@ visit_in_disguise (GBytes *person)
 GST_START_TEST (test_groups_that_prove_one_person_unite)
 {
   g_autoptr (GBytes) person = cast_invent ();
-  const gchar *odd = cast_store (visit_in_disguise (person));
-  const gchar *other = cast_store (visit_in_disguise (person));
+  g_autoptr (FiMatcher) matcher = fi_test_matcher (NULL);
+  FiVisitRecord *first = visit_in_disguise (person), *second = NULL;
 
+  for (guint i = 0; i < 50 && !second; i++) {
+    g_autoptr (FiVisitRecord) record = visit_in_disguise (person);
+
+    if (fi_match_pair (matcher, g_bytes_get_data (first->template, NULL),
+            g_bytes_get_data (record->template, NULL)) < 4.5)
+      second = g_steal_pointer (&record);
+  }
+  fail_unless (second != NULL);
+
+  const gchar *odd = cast_store (first), *other = cast_store (second);
   assert_apart (odd, other);
   for (guint i = 0; i < 16; i++) {
     FiVisitRecord *better = cast_visit_between (person, person, 0);

@@ -23,7 +23,7 @@ FiImage fi_picture_as_image (const FiPicture *self);
 
 /* A JPEG file's bytes. @quality is up to 100. */
 #define FI_JPEG_QUALITY 95
-GBytes *fi_picture_to_jpeg (const FiPicture *self, gint quality, GError **error);
+GBytes *fi_picture_to_jpeg (const FiPicture *picture, gint quality, GError **error);
 
 /* Replaces @picture with itself turned anticlockwise, and keeps the map @from_picture true of it.
  */

@@ -68,7 +68,7 @@ rules_out (const FiIdentityState *self, const FiSample *sample, gdouble pair_sco
   FiQuality quality = (best->quality.usual < sample->quality.usual ? best : sample)->quality;
 
   quality.usual += POOL_GAIN;
-  if (quality.usual >= FI_QUALITY_GOOD && pair_score < -log10 (FI_QUALITY_MISS_SHARE))
+  if (quality.usual >= FI_QUALITY_GOOD && pair_score < -log10f (FI_QUALITY_MISS_SHARE))
     return TRUE;
   quality.usual += self->status == FI_STATUS_KNOWN ? POOL_GAIN : 0;
   quality.least += has_turned (best, sample) ? 0 : POOL_GAIN;

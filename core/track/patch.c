@@ -13,7 +13,7 @@
 #define PLAIN_CORRELATION 0.9f /* Where it was expected, this needs no wider search. */
 #define PART (SIDE / 4)
 #define N_PARTS ((SIDE / PART) * (SIDE / PART))
-#define N_KEPT_PARTS (N_PARTS / 3)
+#define N_KEPT_PARTS 5 /* A third of them. */
 /* Between two people, the best parts differ this many times less than the whole does. */
 #define PARTS_GAIN 2.4f
 /* Grey levels squared. Two flat pictures have no correlation to speak of. */

@@ -52,8 +52,9 @@ def london():
         report("London, 25", *options, "--occlusion", f"none,{SINGLE},combined")
         report("London, 25, `parts`", *options, "--matcher", "parts",
                "--occlusion", "none,sunglasses,mask,combined", with_peer=False)
-        report("London, 5, enrolled covered", held_out, "--first-photos", "--enrolled", 5, "--draws",
-               100, "--occlusion", f"{SINGLE},hat,glasses", "--cover-enrolled", with_peer=False)
+        report("London, 5, enrolled covered", held_out, "--first-photos", "--enrolled", 5,
+               "--draws", 100, "--occlusion", f"{SINGLE},hat,glasses", "--cover-enrolled",
+               with_peer=False)
 
 
 def orl():

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <glib/gstdio.h>
+#include <libyuv.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -124,32 +125,30 @@ time_enrolment (const gchar *fit, const gchar *test)
   print_cost ("check that gallery", MEASURE ("check", "lfw.db"));
 }
 
-/* Returns dlib's CPU seconds for the same photos, less their decoding, or 0 without dlib. */
+/* Returns the CPU seconds of YuNet and SFace for the same photos, less their decoding. */
 static gdouble
-time_dlib (const GPtrArray *entries)
+time_peer (const GPtrArray *entries)
 {
-  FILE *frames = fopen ("frames.rgb", "wb");
-  const gchar *python = g_getenv ("FACEIDENT_PEER_PYTHON");
+  FILE *frames = fopen ("frames.bgr", "wb");
   g_autofree gchar *printed = NULL;
-  g_autofree gchar *usual =
-      g_build_filename (g_getenv ("FACEIDENT_BUILD_DIR"), "peers/bin/python", NULL);
   g_autofree gchar *peer =
-      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests/bench/dlib_peer.py", NULL);
+      g_build_filename (g_getenv ("FACEIDENT_SOURCE_DIR"), "tests/bench/speed_peer.py", NULL);
 
-  for (guint i = 0; i < N_IDENTIFIED; i++) {
+  for (guint i = 0; i < N_IDENTIFIED; i += N_IDENTIFIED / 50) {
     g_autoptr (FiPhoto) photo = fi_test_photo (((FiEntry *) entries->pdata[i])->file);
     const FiImage *image = fi_photo_get_image (photo);
+    guint8 bgr[3 * LFW_SIDE * LFW_SIDE];
 
-    for (gint y = 0; y < LFW_SIDE; y++)
-      fwrite (image->planes[0] + y * image->strides_bytes[0], 3, LFW_SIDE, frames);
+    RAWToRGB24 (image->planes[0], image->strides_bytes[0], bgr, 3 * LFW_SIDE, LFW_SIDE, LFW_SIDE);
+    fwrite (bgr, sizeof bgr, 1, frames);
   }
   fclose (frames);
 
-  const gchar *argv[] = { python ? python : usual, peer, "frames.rgb", G_STRINGIFY (LFW_SIDE),
-    G_STRINGIFY (LFW_SIDE), "1", NULL };
-  g_spawn_sync (NULL, (gchar **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-      NULL, &printed, NULL, NULL, NULL);
-  return printed ? g_ascii_strtod (printed, NULL) * N_IDENTIFIED / 1000 : 0;
+  const gchar *argv[] = { "/usr/bin/python3", peer, "frames.bgr", G_STRINGIFY (LFW_SIDE),
+    G_STRINGIFY (LFW_SIDE), NULL };
+  g_assert_true (
+      g_spawn_sync (NULL, (gchar **) argv, NULL, 0, NULL, NULL, &printed, NULL, NULL, NULL));
+  return g_ascii_strtod (printed, NULL) * N_IDENTIFIED / 1000;
 }
 
 static void
@@ -162,12 +161,10 @@ time_identify (const GPtrArray *entries)
       MEASURE ("identify", "1000.db", "probes/0.jpg"));
 
   Cost cost = MEASURE ("identify", "1000.db", "probes");
-  gdouble dlib_s = time_dlib (entries);
+  gdouble peer_s = time_peer (entries);
   print_cost ("identify 500 LFW photos, with that gallery", cost);
-  if (dlib_s > 0)
-    g_print ("  %.1f times as fast as dlib's %.1f s of CPU\n", dlib_s / cost.cpu_s, dlib_s);
-  else
-    g_print ("  SKIP dlib: set FACEIDENT_PEER_PYTHON to a Python that has it\n");
+  g_print (
+      "  %.2f times as fast as YuNet and SFace, at %.1f s of CPU\n", peer_s / cost.cpu_s, peer_s);
 }
 
 /* With noise, so that the file is as large as a camera's. */

@@ -1,8 +1,8 @@
 """Prints the CPU milliseconds that YuNet and SFace take for a picture, each on whichever of OpenCV
 and ONNX Runtime is faster.
 
-Usage: speed_peer.py FILE WIDTH HEIGHT, where the file has raw BGR frames. The search is of a copy in
-which a face of the default least size has 12 pixels, and every face that it finds is recognised.
+Usage: speed_peer.py FILE WIDTH HEIGHT, where the file has raw BGR frames. The search is of a copy
+in which a face of the default least size has 12 pixels. Every face that it finds is recognised.
 """
 
 import sys

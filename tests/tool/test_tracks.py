@@ -79,7 +79,8 @@ class Tracks(videos.TestCase):
         self.assertEqual(list(visit.times), ["appeared", "stranger", "left"])
         self.assertLess(visit.times["stranger"], 1)
 
-        log = self.launch(f"filesrc location={clip} ! decodebin ! faceident ! faceidentlog ! fakesink")
+        log = self.launch(f"filesrc location={clip} ! decodebin ! faceident ! faceidentlog "
+                          "! fakesink")
         self.assertEqual([line["event"] for line in support.json_lines(log.stdout)],
                          ["appeared", "left"])
 
@@ -119,7 +120,8 @@ class Tracks(videos.TestCase):
     def test_someone_who_walks_up_is_uncertain_until_named(self):
         clip = SCENES / "face-demographics-walking-and-pause.gif"
         footage.enrol_frame(self.gallery, "her", clip, 30, "crop=150:ih:0:0")
-        visit, = (one for one in footage.scan(self.gallery, clip, "--min-face-size", 24) if one.name)
+        visits = footage.scan(self.gallery, clip, "--min-face-size", 24)
+        visit, = (one for one in visits if one.name)
         self.assertIn(visit.first["status"], ["uncertain", "known"])
         self.assertEqual(list(visit.times), ["appeared", "identified", "left"])
         self.assertLess(visit.times["identified"] - visit.times["appeared"], 1)

@@ -4,7 +4,6 @@ import functools
 import http.server
 import shlex
 import subprocess
-import sys
 import tempfile
 import threading
 import unittest
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from PIL import Image, ImageStat
 
+import cameras
 import support
 import videos
 from videos import NAME
@@ -266,9 +266,8 @@ class Endings(TestCase):
 
     def test_camera_that_drops_leaves_its_recording(self):
         for scheme, copy in ("rtsp", "copy.mp4"), ("rtspt", "copy.mkv"):
-            camera = self.start(sys.executable, support.SOURCES / "tests/examples/camera.py", 0,
-                                stdout=subprocess.PIPE)
-            uri = f"{scheme}://me:secret@127.0.0.1:{int(camera.stdout.readline())}/stream"
+            camera = cameras.start(self, "Hopper")
+            uri = f"{scheme}://me:secret@127.0.0.1:{camera.port}/stream"
             scan = self.start("faceident", "scan", "people", uri, "--json", "--output", copy,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
             self.assertIn('"appeared"', scan.stdout.readline())

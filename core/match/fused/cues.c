@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define DIRECTIONS (FI_GABOR_FILTERS / FI_GABOR_SCALES)
+#define DIRECTIONS FI_GABOR_ORIENTATIONS
 
 /* Rectangles of parts. */
 static const FiBox middle = { 2, 4, 8, 5 }, eyes = { 2, 5, 8, 1 }, mouth = { 3, 9, 6, 3 };

@@ -48,7 +48,7 @@ run (const FiLayer *layer, const gfloat *slopes, const FiMap *in, const FiMap *o
   const gfloat *scales = (const gfloat *) layer->weights->data;
   gsize n_pixels = (gsize) in->width * in->height, n_inputs = n_pixels * in->channels;
   gsize n_blocks = layer->weights->len / 2 / out->channels, block = n_inputs / n_blocks;
-  g_autofree gfloat *inputs = g_new (gfloat, n_inputs);
+  g_autofree gfloat *inputs = g_new0 (gfloat, n_inputs);
   g_autofree Sums *sums = g_new0 (Sums, out->channels);
 
   for (gsize channel = 0; channel < in->channels; channel++) {

@@ -33,10 +33,10 @@ typedef struct {
 /* Whether nodes of this type can be read. */
 gboolean fi_onnx_has_operator (const gchar *type);
 
-/* Sets the @output of a @node of such a type from its FI_ONNX_MAX_INPUTS @inputs, of which those
+/* Sets the @output of a @proto of such a type from its FI_ONNX_MAX_INPUTS @inputs, of which those
  * that it lacks are NULL. Fails with
  * FI_ERROR_MODEL, whose message ends the sentence "its operator X ...". */
-gboolean fi_onnx_read_node (FiOnnxBuilder *builder, const Onnx__NodeProto *node,
+gboolean fi_onnx_read_node (FiOnnxBuilder *builder, const Onnx__NodeProto *proto,
     const FiOnnxValue *const *inputs, FiOnnxValue *output, GError **error);
 
 G_END_DECLS

@@ -38,8 +38,8 @@ class Network:
         describe = onnx.helper.make_tensor_value_info
         graph = onnx.helper.make_graph(self.nodes, "test", [describe("x", 1, ["n", 3, SIDE, SIDE])],
                                        [describe(output, 1, None)], self.tensors)
-        path.write_bytes(onnx.helper.make_model(
-            graph, ir_version=7, opset_imports=[onnx.helper.make_opsetid("", 11)]).SerializeToString())
+        onnx.save(onnx.helper.make_model(
+            graph, ir_version=7, opset_imports=[onnx.helper.make_opsetid("", 11)]), path)
         return path
 
 
@@ -52,7 +52,8 @@ def residual(net):
         y = net.normalise(net.convolve(y, 24, 24, stride=stride), 24)
         x = net.add("Add", y, net.convolve(x, 24, 24, 1, stride) if stride > 1 else x)
     x = net.add("Flatten", net.add("Dropout", net.normalise(x, 24)))
-    return net.normalise(net.add("Gemm", x, net.weights(40, 24 * 64), net.weights(40), transB=1), 40)
+    x = net.add("Gemm", x, net.weights(40, 24 * 64), net.weights(40), transB=1)
+    return net.normalise(x, 40)
 
 
 def mobile(net):

@@ -44,7 +44,7 @@ compute_plainly (const FiLayer *layer, const FiMap *in, guint x, guint y, guint 
             y * layer->stride + i / 3 - layer->padding.top, channel);
   for (gsize i = 0; layer->op == FI_OP_DENSE && i < n_inputs; i++) {
     gsize index = channel * n_inputs + i,
-          block = index / (layer->channels * n_inputs * 2 / layer->weights->len);
+          block = index * (layer->weights->len / 2) / (layer->channels * n_inputs);
     gdouble weight = ((const gint8 *) g_bytes_get_data (layer->quantised, NULL))[index];
 
     sum += (weight * at (layer->weights, 2 * block) + at (layer->weights, 2 * block + 1)) *

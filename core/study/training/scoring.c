@@ -14,7 +14,7 @@
 #define SPREAD_PRIOR_PAIRS 200
 
 /* The rate is to hold for strangers of any one broad kind: about an age band, or an ancestry. */
-#define MAX_KINDS 8
+#define MAX_KINDS 28
 #define PEOPLE_PER_KIND 50
 
 /* Photo collections have some people under two names. Strangers all but never reach this. */

@@ -21,6 +21,7 @@ core_lib = static_library('faceident-core', core_sources,
   c_args: '-DG_LOG_DOMAIN="faceident"',
   include_directories: [config_inc, core_inc],
   dependencies: core_deps,
+  link_whole: kernels_lib,
   gnu_symbol_visibility: 'hidden',
   pic: true)
 core_dep = declare_dependency(link_with: core_lib,

@@ -1,6 +1,7 @@
-foreach name : ['kernels', 'models']
-  suites += {'net-' + name: {'sources': files(name + '.c')}}
-endforeach
+suites += {
+  'net-kernels': {'sources': [files('kernels.c'), kernel_sources]},
+  'net-models': {'sources': files('models.c')},
+}
 
 executable('run-network', '../../support/run-network.c', dependencies: core_dep)
 scripts += {'net-onnx': files('test_onnx.py'), 'net-fetch': files('test_fetch.py')}

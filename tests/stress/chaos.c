@@ -41,7 +41,7 @@ show_person (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-/* Whatever happens, a visit is `appeared`, at most one `identified`, and `left`. */
+/* Whatever happens, a visit is `appeared`, any `stranger`, at most one `identified`, and `left`. */
 static void
 follow_visit (GstElement *element, const GstStructure *event, Chaos *self)
 {
@@ -56,6 +56,9 @@ follow_visit (GstElement *element, const GstStructure *event, Chaos *self)
     fail_if (g_hash_table_lookup (self->visits, visit));
     fail_if (g_hash_table_insert (self->visits, g_strdup (visit), self));
     self->n_named++;
+  } else if (g_str_equal (kind, "stranger")) {
+    fail_unless (g_hash_table_contains (self->visits, visit));
+    fail_if (g_hash_table_lookup (self->visits, visit));
   } else {
     fail_unless (g_hash_table_remove (self->visits, visit));
   }

@@ -9,10 +9,11 @@
 #define TIE_MARGIN 1.0
 
 /* A face that matches better than all but this share of strangers is no sure stranger. Most people
- * who are seen from above, and just miss their name, do. A track tries again and
- * again, so its share is up to this many times as large. */
+ * who are seen from above, and just miss their name, do. The share is wider for a face that is
+ * partly covered, and for a track, which tries again and again. */
 #define NEAR_MISS_SHARE 0.02
-#define NEAR_MISS_TRIES 3
+#define WIDE_NEAR_MISS_SHARE 0.06
+#define VISIBLE_IF_BARE 0.8
 
 /* Keeps match->ranked in order of @keys, at most @wanted long. */
 static void
@@ -107,6 +108,14 @@ earns_name (const FiMatch *match, guint place, gdouble false_alarm_rate, gdouble
           match->n_templates * n_tries) >= -log10 (false_alarm_rate);
 }
 
+static gboolean
+is_near_miss (const FiMatch *match, gdouble n_tries)
+{
+  gboolean is_wide = match->n_ranked > 0 && (n_tries > 1 || match->visible < VISIBLE_IF_BARE);
+
+  return earns_name (match, 0, is_wide ? WIDE_NEAR_MISS_SHARE : NEAR_MISS_SHARE, 1);
+}
+
 FiStatus
 fi_match_status (
     const FiMatch *match, const FiQuality *quality, gdouble false_alarm_rate, gdouble n_tries)
@@ -116,7 +125,7 @@ fi_match_status (
   if (quality->usual < FI_QUALITY_TO_NAME)
     return FI_STATUS_UNCERTAIN;
   if (!earns_name (match, 0, false_alarm_rate, n_tries))
-    return !earns_name (match, 0, NEAR_MISS_SHARE * MIN (n_tries, NEAR_MISS_TRIES), 1) &&
+    return !is_near_miss (match, n_tries) &&
             fi_quality_rules_out (quality, match->n_ranked > 0 ? best->pair_score : 0, match->power)
         ? FI_STATUS_UNKNOWN
         : FI_STATUS_UNCERTAIN;

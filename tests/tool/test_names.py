@@ -159,10 +159,12 @@ class MixedUp(TestCase):
         self.make_people("Ada", "Bob")
         self.save("q/blend.jpg", row(Image.blend(face(0), face(4), 0.3), face(0, 1)))
         self.save("q/mirror.jpg", row(face(0, 1).transpose(Image.FLIP_LEFT_RIGHT), face(0, 1)))
-        for photo in self.lines("identify", "people", "q"):
-            self.assertEqual([(one["status"], one["name"]) for one in photo["faces"]],
+        blend, mirror = (photo["faces"] for photo in self.lines("identify", "people", "q"))
+        # Either of a face and its reflection may be the better match.
+        for faces in blend, sorted(mirror, key=lambda one: one["score"]):
+            self.assertEqual([(one["status"], one["name"]) for one in faces],
                              [("uncertain", None), ("known", "Ada")])
-            self.assertGreater(photo["faces"][0]["score"], 3)
+            self.assertGreater(faces[0]["score"], 3)
 
 
 class PoorPictures(TestCase):

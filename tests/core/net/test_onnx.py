@@ -38,8 +38,9 @@ class Network:
         describe = onnx.helper.make_tensor_value_info
         graph = onnx.helper.make_graph(self.nodes, "test", [describe("x", 1, ["n", 3, SIDE, SIDE])],
                                        [describe(output, 1, None)], self.tensors)
-        onnx.save(onnx.helper.make_model(
-            graph, ir_version=7, opset_imports=[onnx.helper.make_opsetid("", 11)]), path)
+        model = onnx.helper.make_model(
+            graph, ir_version=7, opset_imports=[onnx.helper.make_opsetid("", 11)])
+        path.write_bytes(model.SerializeToString())
         return path
 
 

@@ -164,7 +164,9 @@ judge_pool (FiIdentityState *self, FiSample *newest, const FiMatchContext *conte
   FiSample best = *self->samples[0];
 
   best.quality = self->samples[(self->n_samples - 1) / 2]->quality;
-  best.quality.least += POOL_GAIN * (self->n_samples - 1) / (FI_POOL_SAMPLES - 1);
+  gfloat gain = POOL_GAIN * (self->n_samples - 1) / (FI_POOL_SAMPLES - 1);
+  best.quality.least += gain;
+  best.quality.usual += gain / 3; /* Ten looks at a blurred face are still blurred. */
   return pooled ? fi_sample_judge_probe (&best, context, pooled, n_tries) : NULL;
 }
 

@@ -3,7 +3,9 @@
 import math
 import time
 
-from peers import cv2, numpy
+# The system's OpenCV filters several times faster than PyPI's.
+import cv2
+import numpy
 
 
 def kernels():
@@ -24,5 +26,6 @@ def time_once(face, bank):
 
 
 if __name__ == "__main__":
+    cv2.setNumThreads(1)
     noise, all_kernels = numpy.random.rand(96, 96).astype(numpy.float32), list(kernels())
     print(numpy.median([time_once(noise, all_kernels) for _ in range(100)]))
